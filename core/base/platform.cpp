@@ -1,0 +1,109 @@
+#include "base/platform.hpp"
+
+#include <dlfcn.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+namespace ballast::platform {
+namespace {
+
+constexpr size_t kHugePage = size_t{2} << 20;
+
+// Resolved on loading, since the loader may hold a path relative to a working directory that later changes.
+const std::string& kOwnFolder = *new std::string(folder_of(&kHugePage));
+
+}  // namespace
+
+void* open_library(const std::string& name_or_path, std::string& why) {
+  void* library = dlopen(name_or_path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) why = dlerror();
+  return library;
+}
+
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+std::string folder_of(const void* address) {
+  Dl_info info{};
+  if (dladdr(address, &info) == 0) return {};
+  std::error_code ignored;
+  return std::filesystem::absolute(info.dli_fname, ignored).parent_path();
+}
+
+std::string own_folder() { return kOwnFolder; }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string cache_folder() {
+  if (const std::string base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/ballast";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.cache/ballast";
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                         : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+void* allocate_host(size_t bytes) {
+  void* memory = nullptr;
+  if (bytes < kHugePage) return posix_memalign(&memory, 64, bytes) == 0 ? memory : nullptr;
+  // A mapping of its own goes back to the system as soon as it is freed.
+  memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) return nullptr;
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
+void free_host(void* memory, size_t bytes) {
+  if (bytes < kHugePage) {
+    std::free(memory);
+  } else {
+    munmap(memory, bytes);
+  }
+}
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+
+void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value) {
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
+}
+
+void wake(std::atomic<uint32_t>& word, int sleepers) {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, sleepers, nullptr, nullptr, 0);
+}
+
+struct SignalHandlersGuard::Saved {
+  std::array<struct sigaction, 32> actions{};  // the standard signals; no driver takes a real-time one
+};
+
+SignalHandlersGuard::SignalHandlersGuard() : saved_(std::make_unique<Saved>()) {
+  for (size_t signal = 1; signal < saved_->actions.size(); ++signal) {
+    sigaction(static_cast<int>(signal), nullptr, &saved_->actions[signal]);
+  }
+}
+
+SignalHandlersGuard::~SignalHandlersGuard() {
+  for (size_t signal = 1; signal < saved_->actions.size(); ++signal) {
+    struct sigaction now{};
+    sigaction(static_cast<int>(signal), nullptr, &now);
+    const struct sigaction& before = saved_->actions[signal];
+    if (now.sa_handler != before.sa_handler) sigaction(static_cast<int>(signal), &before, nullptr);
+  }
+}
+
+}  // namespace ballast::platform

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+// All that is particular to the operating system or the processor's control registers. A port rewrites platform.cpp.
+namespace ballast::platform {
+
+// Null on failure, with the loader's reason in `why`. Libraries are never closed.
+void* open_library(const std::string& name_or_path, std::string& why);
+void* find_symbol(void* library, const char* name);
+// The folder of the loaded library that holds `address`.
+std::string folder_of(const void* address);
+std::string own_folder();
+
+// Empty where it is unset.
+std::string environment(const char* name);
+// The user's cache folder for Ballast, which may not exist yet; empty where the user has none.
+std::string cache_folder();
+
+int usable_cores();
+int64_t physical_memory();
+// Aligned to 64 bytes, on huge pages where it is large. Null where the memory cannot be had.
+void* allocate_host(size_t bytes);
+void free_host(void* memory, size_t bytes);
+
+void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+// May return early.
+void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value);
+void wake(std::atomic<uint32_t>& word, int sleepers);
+
+// Puts back every signal handler that was replaced during its life. Drivers install their own, which breaks the JVM.
+class SignalHandlersGuard {
+ public:
+  SignalHandlersGuard();
+  ~SignalHandlersGuard();
+  SignalHandlersGuard(const SignalHandlersGuard&) = delete;
+  SignalHandlersGuard& operator=(const SignalHandlersGuard&) = delete;
+
+ private:
+  struct Saved;
+  std::unique_ptr<Saved> saved_;
+};
+
+// Rounds to nearest, keeps subnormals and masks traps on this thread during its life, then puts the host's mode back.
+class FloatModeGuard {
+ public:
+  FloatModeGuard() : saved_(__builtin_ia32_stmxcsr()) {
+    if (differs()) __builtin_ia32_ldmxcsr(kStandard);
+  }
+  ~FloatModeGuard() {
+    if (differs()) __builtin_ia32_ldmxcsr(saved_);
+  }
+  FloatModeGuard(const FloatModeGuard&) = delete;
+  FloatModeGuard& operator=(const FloatModeGuard&) = delete;
+
+ private:
+  static constexpr unsigned kStandard = 0x1f80;
+  static constexpr unsigned kStickyFlags = 0x3f;
+  [[nodiscard]] bool differs() const { return (saved_ & ~kStickyFlags) != kStandard; }
+
+  unsigned saved_;
+};
+
+}  // namespace ballast::platform
