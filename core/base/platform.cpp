@@ -1,5 +1,6 @@
 #include "base/platform.hpp"
 
+#include <cpuid.h>
 #include <dlfcn.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -51,6 +52,17 @@ std::string cache_folder() {
   return home.empty() ? "" : home + "/.cache/ballast";
 }
 
+std::string processor_model() {
+  std::array<unsigned, 13> words{};  // 48 characters and a terminator
+  for (unsigned leaf = 0; leaf < 3; ++leaf) {
+    unsigned* part = &words[4 * leaf];
+    __get_cpuid(0x80000002U + leaf, part, part + 1, part + 2, part + 3);
+  }
+  std::string model = reinterpret_cast<const char*>(words.data());
+  model.erase(model.find_last_not_of(' ') + 1);
+  return model.erase(0, model.find_first_not_of(' '));
+}
+
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
@@ -78,6 +90,22 @@ void free_host(void* memory, size_t bytes) {
 }
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
+
+bool start_thread(void* (*body)(void*), void* argument) {
+  // A thread inherits its mask. Faults stay unblocked, so that they reach the host's crash reporter.
+  sigset_t blocked;
+  sigset_t before;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (!started) return false;
+  pthread_setname_np(thread, "ballast");
+  pthread_detach(thread);
+  return true;
+}
 
 void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value) {
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);

@@ -22,6 +22,7 @@ std::string environment(const char* name);
 // The user's cache folder for Ballast, which may not exist yet; empty where the user has none.
 std::string cache_folder();
 
+std::string processor_model();
 int usable_cores();
 int64_t physical_memory();
 // Aligned to 64 bytes, on huge pages where it is large. Null where the memory cannot be had.
@@ -29,6 +30,10 @@ void* allocate_host(size_t bytes);
 void free_host(void* memory, size_t bytes);
 
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
+// Starts a thread that takes no asynchronous signal and is never joined. False where the system refuses.
+bool start_thread(void* (*body)(void*), void* argument);
+// For each turn of a loop that waits on another thread.
+inline void pause() { __builtin_ia32_pause(); }
 // May return early.
 void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value);
 void wake(std::atomic<uint32_t>& word, int sleepers);

@@ -1,0 +1,22 @@
+ballast_add_backend(cpu)
+
+# Each *.isa.cpp is compiled once an instruction set: see isa.hpp. The back end's own target holds the baseline.
+file(GLOB_RECURSE isa_sources CONFIGURE_DEPENDS *.isa.cpp)
+set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+
+function(ballast_add_isa name)
+  add_library(ballast_cpu_${name} OBJECT ${isa_sources})
+  target_include_directories(ballast_cpu_${name} PRIVATE "${PROJECT_SOURCE_DIR}/core")
+  target_compile_definitions(ballast_cpu_${name} PRIVATE BALLAST_ISA=${name})
+  # Without weak symbols an object keeps its copies of inline functions to itself, so the linker cannot hand one with
+  # wide instructions to baseline code. GCC then warns of each inline constant; the baseline gives the real warnings.
+  target_compile_options(ballast_cpu_${name} PRIVATE -fno-weak -w ${ARGN})
+  target_sources(ballast_core PRIVATE $<TARGET_OBJECTS:ballast_cpu_${name}>)
+endfunction()
+
+if(isa_sources)
+  ballast_add_isa(avx2 -march=x86-64-v3)
+  ballast_add_isa(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()
+
+include(blas/OpenBLAS.cmake OPTIONAL)
