@@ -23,6 +23,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(cmake/Tools.cmake)
+include(cmake/Generate.cmake)
 
 # Contraction would make results depend on the processor.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
