@@ -30,6 +30,8 @@ void* open_library(const std::string& name_or_path, std::string& why) {
   return library;
 }
 
+bool is_loaded(const std::string& soname) { return dlopen(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr; }
+
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
 std::string folder_of(const void* address) {

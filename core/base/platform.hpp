@@ -12,6 +12,7 @@ namespace ballast::platform {
 
 // Null on failure, with the loader's reason in `why`. Libraries are never closed.
 void* open_library(const std::string& name_or_path, std::string& why);
+bool is_loaded(const std::string& soname);
 void* find_symbol(void* library, const char* name);
 // The folder of the loaded library that holds `address`.
 std::string folder_of(const void* address);
