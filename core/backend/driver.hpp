@@ -42,6 +42,8 @@ class Driver {
   // Checks what can be checked of a caller's memory (its real size, its context), and keeps it alive where the vendor
   // counts references. The result's get() is `memory`.
   virtual std::shared_ptr<void> borrow_memory(void* memory, int64_t bytes) = 0;
+  // Whether borrowed memory was made so that kernels must not write it.
+  [[nodiscard]] virtual bool is_read_only(void* /*memory*/) const { return false; }
 
   virtual std::unique_ptr<Queue> make_queue(Workspace& workspace) = 0;
   // Over a caller's CUstream or cl_command_queue, after checking that it is in order and belongs to this device.

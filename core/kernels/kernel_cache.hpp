@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "kernels/disk_cache.hpp"
 #include "kernels/launcher.hpp"
 
 namespace ballast::kernels {
@@ -10,7 +11,9 @@ namespace ballast::kernels {
 // One device's compiled kernels, in memory and on disk, both bounded. Any thread may call it.
 class KernelCache {
  public:
-  explicit KernelCache(Compiler& compiler);
+  static constexpr int kMaxInMemory = 2048;
+
+  explicit KernelCache(Compiler& compiler, DiskCache disk = DiskCache::of_user());
   ~KernelCache();
   KernelCache(const KernelCache&) = delete;
   KernelCache& operator=(const KernelCache&) = delete;
@@ -19,13 +22,16 @@ class KernelCache {
 
   // Null where it is not in memory.
   std::shared_ptr<Kernel> find(const KernelKey& key);
-  // From the disk, or else from the compiler.
+  // From the disk, or else from the compiler. Threads that ask for one key at once share one compilation.
   std::shared_ptr<Kernel> build(const KernelKey& key, const std::string& source);
 
  private:
-  struct State;
+  struct Sets;
+  std::shared_ptr<Kernel> load_or_compile(const std::string& source);
+
   Compiler& compiler_;
-  std::unique_ptr<State> state_;
+  DiskCache disk_;
+  std::unique_ptr<Sets> sets_;
 };
 
 }  // namespace ballast::kernels

@@ -1,0 +1,102 @@
+#include "backends/opencl/opencl_compiler.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "backends/opencl/backlog.hpp"
+#include "kernels/sources.hpp"
+
+namespace ballast::opencl {
+namespace {
+
+kernels::Limits limits_of(cl_device_id device, const Properties& properties) {
+  std::vector<size_t> item_sizes(device_info<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
+  check(api().clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, item_sizes.size() * sizeof(size_t),
+                              item_sizes.data(), nullptr),
+        "clGetDeviceInfo");
+  const size_t group_size = std::min(item_sizes.at(0), device_info<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  const cl_ulong local_bytes = std::min<cl_ulong>(device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), 1 << 30);
+  return {.max_group_size = static_cast<int>(group_size),
+          .local_memory_bytes = static_cast<int>(local_bytes),
+          .compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
+          .is_gpu = properties.is_gpu,
+          .has_float64 = properties.has_float64};
+}
+
+// Without -w, drivers print a count of warnings. The rounding option fails the build where the device lacks it.
+std::string options_for(const Properties& properties) {
+  return concat("-cl-std=CL1.2 -w", properties.rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
+}  // namespace
+
+OpenClCompiler::OpenClCompiler(cl_context context, cl_device_id device, const Properties& properties)
+    : context_(context),
+      device_(device),
+      limits_(limits_of(device, properties)),
+      options_(options_for(properties)),
+      fingerprint_(concat("opencl\n", properties.model, '\n', properties.software, '\n',
+                          device_info<std::string>(device, CL_DEVICE_VERSION), '\n', options_)) {}
+
+std::string_view OpenClCompiler::prelude() const { return kernels::source_text("opencl_prelude.cl"); }
+
+std::string OpenClCompiler::compile(const std::string& source) {
+  const char* text = source.c_str();
+  cl_int code = CL_SUCCESS;
+  const Owned<cl_program> program(api().clCreateProgramWithSource(context_, 1, &text, nullptr, &code));
+  check(code, "clCreateProgramWithSource");
+
+  build(program.get());
+  return binary_of(program.get());
+}
+
+std::shared_ptr<kernels::Kernel> OpenClCompiler::load(const std::string& binary) {
+  const size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int code = CL_SUCCESS;
+  const Owned<cl_program> program(
+      api().clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &code));
+  check(code, "clCreateProgramWithBinary");
+  build(program.get());
+
+  auto kernel = std::make_shared<OpenClKernel>();
+  kernel->handle.reset(api().clCreateKernel(program.get(), "ballast_kernel", &code));
+  check(code, "clCreateKernel");
+  if (!limits_.is_gpu) wait_first_at_exit();
+  return kernel;
+}
+
+void OpenClCompiler::build(cl_program program) {
+  // A driver that embeds LLVM may install its crash handlers as late as its first build.
+  std::optional<platform::SignalHandlersGuard> guard;
+  if (!built_before_.exchange(true)) guard.emplace();
+  const cl_int code = api().clBuildProgram(program, 1, &device_, options_.c_str(), nullptr, nullptr);
+  if (code == CL_BUILD_PROGRAM_FAILURE) {
+    fail(Status::backend_failure, "the OpenCL driver could not build a kernel:\n",
+         info<std::string>(api().clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG));
+  }
+  check(code, "clBuildProgram");
+}
+
+// A program has a slot for each device of its context, and a borrowed context may have several.
+std::string OpenClCompiler::binary_of(cl_program program) const {
+  const size_t count = info<cl_uint>(api().clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES);
+  const auto fill = [&](cl_program_info name, auto& values) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
+    check(api().clGetProgramInfo(program, name, count * sizeof values[0], values.data(), nullptr), "clGetProgramInfo");
+  };
+  std::vector<size_t> sizes(count);
+  fill(CL_PROGRAM_BINARY_SIZES, sizes);
+  std::vector<std::string> binaries(count);
+  std::vector<char*> targets(count);
+  for (size_t slot = 0; slot < count; ++slot) {
+    binaries[slot].resize(sizes[slot]);
+    targets[slot] = binaries[slot].data();
+  }
+  fill(CL_PROGRAM_BINARIES, targets);
+  // Only our device was built for.
+  return binaries[std::max_element(sizes.begin(), sizes.end()) - sizes.begin()];
+}
+
+}  // namespace ballast::opencl
