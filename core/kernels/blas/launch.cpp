@@ -1,0 +1,91 @@
+#include "kernels/blas/launch.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+#include "base/checked.hpp"
+#include "base/text.hpp"
+#include "kernels/sources.hpp"
+
+namespace ballast::kernels {
+namespace {
+
+// Enough to fill any GPU. PoCL compiles a kernel a second time for grids of 65,535 or more.
+constexpr int64_t kMostGroups = 32768;
+// The parts that one thread adds.
+constexpr int64_t kBundle = 64;
+
+template <class Text>
+std::string define(std::string_view macro, const Text& text) {
+  return concat("#define ", macro, ' ', text, '\n');
+}
+
+std::string source_of(const Variant& variant, int threads) {
+  const bool is_double = real_part(variant.input) == DType::float64;
+  std::string text =
+      concat(define("Real", is_double ? "double" : "float"), define("REAL_HUGE", is_double ? "0x1p1022" : "0x1p126f"),
+             define("REAL_TINY", is_double ? "0x1p-960" : "0x1p-100f"),
+             define("IS_COMPLEX", is_complex(variant.input) ? 1 : 0), define("THREADS", threads),
+             define("CONJUGATE", Operand::kConjugate), define("UNIT_DIAGONAL", Operand::kUnitDiagonal),
+             define("MIRRORED", Operand::kMirrored), define("HERMITIAN", Operand::kHermitian));
+  if (is_16_bit(variant.input)) text += define("LOAD_NARROW", concat("load_", variant.input));
+  if (is_16_bit(variant.output)) text += define("STORE_NARROW", concat("store_", variant.output));
+  for (const auto& [macro, value] : variant.constants) text += define(macro, value);
+  return concat(text, source_text("blas_values.cl"), source_text("blas_operands.cl"), source_text(variant.file));
+}
+
+}  // namespace
+
+int blas_threads(const KernelQueue& queue) {
+  const Limits& limits = queue.limits();
+  if (!limits.is_gpu || limits.max_group_size < 32) return 1;
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(limits.max_group_size, 256))));
+}
+
+Arguments::Arguments(DType dtype, int64_t jobs) : is_double_(real_part(dtype) == DType::float64) {
+  const int64_t run = ceil_div(jobs, kMostGroups);
+  groups_ = ceil_div(jobs, run);
+  add_all(jobs, run);
+}
+
+void Arguments::add(Coefficient coefficient) {
+  for (const double part : {coefficient.real, coefficient.imag}) {
+    add(is_double_ ? Argument(part) : Argument(static_cast<float>(part)));
+  }
+}
+
+void Arguments::add(const Vector& x) { add_all(x.memory, x.offset, x.stride, x.batch_stride); }
+
+void Arguments::add(const Operand& a) {
+  add_all(a.memory, a.offset, a.row_stride, a.col_stride, a.batch_stride, a.below, a.above, a.row_curve, a.col_curve,
+          a.flags);
+}
+
+void Arguments::add(const Delivery& delivery) {
+  const Result& result = delivery.result;
+  add_all(result.batch, result.c.rows, result.c.cols, result.alpha, result.beta, result.c, delivery.partials,
+          delivery.parts);
+}
+
+void launch(KernelQueue& queue, const Variant& variant, const Arguments& arguments) {
+  KernelKey key{variant.file, {static_cast<int64_t>(variant.input), static_cast<int64_t>(variant.output)}};
+  std::ranges::transform(variant.constants, key.parameters.begin() + 2, &Constant::value);
+  const int threads = blas_threads(queue);
+  queue.launch(key, [&] { return source_of(variant, threads); }, {arguments.groups(), threads}, arguments.list());
+}
+
+Partials::Partials(KernelQueue& queue, const Result& result, int64_t parts)
+    : queue_(queue), result_(result), parts_(parts) {
+  if (parts > 1) memory_ = queue.workspace().scratch(parts * elements() * value_bytes(result.input));
+}
+
+void Partials::fold() const {
+  if (parts_ == 1) return;
+  const Partials next(queue_, result_, ceil_div(parts_, kBundle));
+  launch(queue_, {"fold_partials.cl", result_.input, result_.output, {{"BUNDLE", kBundle}}},
+         ceil_div(next.parts_ * elements(), blas_threads(queue_)), next.delivery(), memory_.get(), parts_);
+  next.fold();
+}
+
+}  // namespace ballast::kernels

@@ -1,0 +1,53 @@
+#include "kernels/blas/operand.hpp"
+
+namespace ballast::kernels {
+
+Operand::Operand(const Matrix& a)
+    : memory(a.memory),
+      offset(a.offset),
+      rows(a.rows),
+      cols(a.cols),
+      row_stride(a.row_stride),
+      col_stride(a.col_stride),
+      batch_stride(a.batch_stride),
+      below(std::min(a.below, a.rows - 1)),
+      above(std::min(a.above, a.cols - 1)) {
+  if (a.is_packed()) {
+    // Line j starts at t(j) where lines grow, and at j (2 n - j - 1) / 2 = j n - t(j) where they shrink.
+    const bool by_columns = a.packing == Packing::packed_columns;
+    const bool lines_grow = (a.uplo == Uplo::upper) == by_columns;
+    (by_columns ? row_stride : col_stride) = 1;
+    (by_columns ? col_stride : row_stride) = lines_grow ? 0 : rows;
+    (by_columns ? col_curve : row_curve) = lines_grow ? 1 : -1;
+  }
+  if (a.unit_diagonal) {
+    *this = strict(a.uplo);
+    flags |= kUnitDiagonal;
+  }
+  if (a.conjugate) flags |= kConjugate;
+  if (a.structure == Structure::symmetric) flags |= kMirrored;
+  if (a.structure == Structure::hermitian) flags |= kMirrored | kHermitian;
+}
+
+// t(i + r) = t(i) + i r + t(r)
+Operand Operand::block(int64_t i, int64_t j, int64_t block_rows, int64_t block_cols) const {
+  Operand result = *this;
+  result.offset += i * row_stride + row_curve * i * (i + 1) / 2 + j * col_stride + col_curve * j * (j + 1) / 2;
+  result.row_stride += row_curve * i;
+  result.col_stride += col_curve * j;
+  result.rows = block_rows;
+  result.cols = block_cols;
+  result.below = std::min(below + j - i, block_rows - 1);
+  result.above = std::min(above + i - j, block_cols - 1);
+  result.flags &= kConjugate;
+  return result;
+}
+
+Operand Operand::strict(Uplo uplo) const {
+  Operand result = *this;
+  (uplo == Uplo::lower ? result.above : result.below) = -1;
+  result.flags &= kConjugate;
+  return result;
+}
+
+}  // namespace ballast::kernels

@@ -1,0 +1,40 @@
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+#include "base/checked.hpp"
+#include "kernels/blas/kernels.hpp"
+
+namespace ballast::kernels {
+namespace {
+
+constexpr int32_t kTileBits = 10;
+
+int32_t bits_to_count(int64_t count) { return static_cast<int32_t>(std::bit_width(static_cast<uint64_t>(count - 1))); }
+
+bool runs_along_rows(const Matrix& a) {
+  if (a.is_packed()) return a.packing == Packing::packed_rows;
+  return a.cols > 1 && (a.rows == 1 || std::abs(a.col_stride) < std::abs(a.row_stride));
+}
+
+}  // namespace
+
+void repack(KernelQueue& queue, const Repack& op) {
+  const bool turned = runs_along_rows(op.target);
+  const Matrix source = turned ? op.source.transposed() : op.source;
+  const Operand target(turned ? op.target.transposed() : op.target);
+
+  // A tile is square, but for what a short side leaves to the long one. What both leave goes to the batch.
+  const int32_t short_bits = std::min(bits_to_count(target.cols), kTileBits / 2);
+  const int32_t row_bits = std::min(bits_to_count(target.rows), kTileBits - short_bits);
+  const int32_t col_bits = std::min(bits_to_count(target.cols), kTileBits - row_bits);
+  const int64_t cols = int64_t{1} << col_bits;
+  const int64_t height = std::clamp<int64_t>(target.below + target.above + cols, 1, target.rows);
+  const int64_t stack = ceil_div(height, int64_t{1} << row_bits);
+  const int64_t items = int64_t{1} << (kTileBits - row_bits - col_bits);
+  launch(queue, {"repack.cl", op.dtype, op.dtype, {{"TILE", 1 << kTileBits}}},
+         stack * ceil_div(target.cols, cols) * ceil_div(op.batch, items), op.batch, target.rows, target.cols, op.alpha,
+         Operand(source), target, row_bits, col_bits, stack, int32_t{runs_along_rows(source)});
+}
+
+}  // namespace ballast::kernels

@@ -1,0 +1,137 @@
+// Which code runs each BLAS op on CUDA and OpenCL. Ours takes small, batched and skinny work, band and packed storage,
+// and all triangles. The rest is offered to the vendor, and is ours again if the vendor declines.
+
+#include <algorithm>
+
+#include "backend/blocked.hpp"
+#include "base/trace.hpp"
+#include "kernels/blas/kernels.hpp"
+
+namespace ballast::kernels {
+namespace {
+
+// A batch of small items this large repays compiling a kernel for their shape.
+constexpr int64_t kLargeBatch = 1024;
+// A product this long repays compiling a kernel for its width.
+constexpr int64_t kLong = 4096;
+// A matrix with fewer elements is multiplied by a vector in about the time of a launch.
+constexpr int64_t kLargeMatrix = int64_t{1} << 16;
+// Symmetric work is halved down to this order, so that nearly all of it is plain products.
+constexpr int64_t kSymmetricLeaf = 256;
+
+template <class Op>
+bool vendor_takes(KernelQueue& queue, const Op& op) {
+  const bool taken = queue.vendor_run(op);
+  if (taken) trace::note("kernel=vendor");
+  return taken;
+}
+
+bool is_small_batch(const BlasOp& op, int64_t largest_side) {
+  return op.batch >= kLargeBatch && largest_side <= kSmall;
+}
+
+// The operands of a complex128 item of the largest shape exceed the 32 KiB that some devices have.
+bool fits_locally(const KernelQueue& queue, const Gemm& op) {
+  return op.a.cols * (op.c.rows + op.c.cols + 2) * value_bytes(op.dtype) <= queue.limits().local_memory_bytes;
+}
+
+Vector row_of(const Matrix& a) { return blocked::column_of(a.transposed(), 0); }
+
+}  // namespace
+
+void KernelQueue::run(const Gemm& given) {
+  const Gemm op = given.with_column_major_c();
+  Result result{op.dtype, op.c_dtype, op.batch, op.alpha, op.beta, Operand(op.c)};
+  std::array sides{op.c.rows, op.c.cols, op.a.cols};
+  std::ranges::sort(sides);
+  const auto [shortest, middle, longest] = sides;
+
+  if (is_small_batch(op, longest) && fits_locally(*this, op)) {
+    trace::note("kernel=small_gemm");
+    return small_products(*this, op);
+  }
+  if (middle > kSmall && vendor_takes(*this, op)) return;
+  if (longest > kSmall && op.c.cols == 1 && !op.b.conjugate) {
+    return stored_times_vector(*this, result, Operand(op.a), blocked::column_of(op.b, 0));
+  }
+  if (longest > kSmall && op.c.rows == 1 && !op.a.conjugate) {
+    result.c = Operand(op.c.transposed());
+    return stored_times_vector(*this, result, Operand(op.b.transposed()), row_of(op.a));
+  }
+  if (longest >= kLong && std::min(op.c.rows, op.c.cols) <= kSmall) {
+    trace::note("kernel=skinny_gemm");
+    return skinny_product(*this, result, op.a, op.b);
+  }
+  trace::note("kernel=tiled_gemm");
+  tiled_product(*this, result, op.a, op.b);
+}
+
+void KernelQueue::run(const Symm& op) {
+  if (op.a.rows > kSmall && vendor_takes(*this, op)) return;
+  if (op.a.rows > kSymmetricLeaf) return blocked::by_halving(*this, op, kSymmetricLeaf);
+  trace::note("kernel=tiled_gemm");
+  tiled_product(*this, {op.dtype, op.dtype, op.batch, op.alpha, op.beta, Operand(op.c)}, op.a, op.b);
+}
+
+void KernelQueue::run(const RankK& op) {
+  if (op.c.rows > kSmall && vendor_takes(*this, op)) return;
+  if (op.c.rows > kSymmetricLeaf) return blocked::by_halving(*this, op, kSymmetricLeaf);
+  trace::note("kernel=tiled_gemm");
+  const bool hermitian = op.c.structure == Structure::hermitian;
+  const auto add = [&](Coefficient alpha, const Matrix& a, const Matrix& b, Coefficient beta) {
+    tiled_product(*this, {op.dtype, op.dtype, op.batch, alpha, beta, Operand(op.c)}, a,
+                  b.transposed().conjugated(hermitian));
+  };
+  add(op.alpha, op.a, op.b.value_or(op.a), op.beta);
+  if (op.b) add(hermitian ? op.alpha.conjugate() : op.alpha, *op.b, op.a, kOne);
+}
+
+void KernelQueue::run(const Trmm& op) {
+  if (op.a.rows > kSmall) return blocked::by_halving(*this, op, kSmall);
+  trace::note("kernel=small_triangle");
+  multiply_small(*this, op);
+}
+
+void KernelQueue::run(const Trsm& op) {
+  if (op.a.rows > kSmall) return blocked::by_halving(*this, op, kSmall);
+  if (op.batch >= kLargeBatch && op.a.packing != Packing::band) {
+    trace::note("kernel=unrolled_triangle");
+    return solve_small_unrolled(*this, op);
+  }
+  trace::note("kernel=small_triangle");
+  solve_small(*this, op);
+}
+
+void KernelQueue::run(const MatVec& op) {
+  const bool full = op.a.packing == Packing::full;
+  if (full && op.a.structure == Structure::general && is_small_batch(op, std::max(op.a.rows, op.a.cols))) {
+    return run(Gemm{op, op.alpha, op.a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype});
+  }
+  const bool large = full && std::min(op.a.rows, op.a.cols) > kSmall && op.a.rows * op.a.cols >= kLargeMatrix;
+  if (large && vendor_takes(*this, op)) return;
+  multiply(*this, op);
+}
+
+// A small triangle of any packing is the leaf of level 3, with one column.
+void KernelQueue::run(const TriangularMatVec& op) {
+  if (op.a.rows <= kSmall) return run(Trmm{op, kOne, op.a, blocked::as_column(op.x)});
+  multiply(*this, op);
+}
+
+void KernelQueue::run(const TriangularSolveVec& op) {
+  if (op.a.rows <= kSmall) return run(Trsm{op, kOne, op.a, blocked::as_column(op.x)});
+  trace::note("kernel=substitute");
+  solve(*this, op);
+}
+
+void KernelQueue::run(const RankUpdate& op) {
+  trace::note("kernel=rank_update");
+  update(*this, op);
+}
+
+void KernelQueue::run(const Repack& op) {
+  trace::note("kernel=repack");
+  repack(*this, op);
+}
+
+}  // namespace ballast::kernels

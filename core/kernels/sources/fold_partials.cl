@@ -1,0 +1,16 @@
+// Adds each BUNDLE consecutive parts of a product's sums, in order. A thread has one bundle of one element.
+
+KERNEL(THREADS)(i64 jobs, i64 run, RESULT, GLOBAL Value* terms, i64 term_count) {
+  const i64 elements = batch * n * m;
+  FOR_EACH_JOB(job, jobs, run) {
+    const i64 index = job * THREADS + THREAD;
+    const i64 part = index / elements, e = index % elements;
+    const i64 i = e % m, j = e / m % n, item = e / m / n;
+    if (part >= parts || !is_stored(LAYOUT_OF(c), i, j)) continue;
+    const i32 count = (i32)least(BUNDLE, term_count - part * BUNDLE);
+    GLOBAL Value* first = terms + part * BUNDLE * elements + e;
+    Value sum = ZERO;
+    for (i32 t = 0; t < count; ++t) sum = plus(sum, first[t * elements]);
+    DELIVER(item, i, j, part, sum)
+  }
+}
