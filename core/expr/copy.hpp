@@ -13,5 +13,7 @@ Array copy(Stream* stream, const Array& source, DType dtype);
 
 // A copy that a routine makes for its own sake, which the device's statistics and the call log show.
 Array stage(Stream& stream, const Array& source, std::string_view argument);
+// Shows a copy that was made some other way in the same two places.
+void note_staging(Stream& stream, std::string_view argument);
 
 }  // namespace ballast::expr

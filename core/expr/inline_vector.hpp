@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+
+namespace ballast::expr {
+
+// A vector on the stack whose unused places cost nothing. The caller keeps within the capacity.
+template <class T, size_t kCapacity>
+class InlineVector {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  InlineVector() {}  // "= default" would be deleted where T has a constructor
+
+  T& push_back(const T& item) { return *new (&items_[size_++]) T(item); }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  T& operator[](size_t position) { return items_[position]; }
+  const T& operator[](size_t position) const { return items_[position]; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
+  [[nodiscard]] const T* begin() const { return items_; }
+  [[nodiscard]] const T* end() const { return items_ + size_; }
+
+ private:
+  size_t size_ = 0;
+  union {
+    T items_[kCapacity];
+  };
+};
+
+}  // namespace ballast::expr
