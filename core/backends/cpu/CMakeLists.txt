@@ -2,7 +2,7 @@ ballast_add_backend(cpu)
 
 # Each *.isa.cpp is compiled once an instruction set: see isa.hpp. The back end's own target holds the baseline.
 file(GLOB_RECURSE isa_sources CONFIGURE_DEPENDS *.isa.cpp)
-set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-fopenmp-simd")
 
 function(ballast_add_isa name)
   add_library(ballast_cpu_${name} OBJECT ${isa_sources})

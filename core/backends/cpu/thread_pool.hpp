@@ -25,8 +25,9 @@ using TaskFunction = void (*)(const void* context, int64_t task, int worker);
 void run_on_pool(int64_t tasks, TaskFunction function, const void* context);
 
 // Calls f(task, worker) for each task in [0, tasks), in no fixed order, and returns when all are done. No two tasks run
-// at once with the same worker, which is in [0, thread_count()). The caller is worker 0, and works alone while the pool
-// is serving another call. After an exception the tasks not yet begun are dropped, and the caller gets the first one.
+// at once with the same worker, which is below thread_count() and `tasks`. The caller is worker 0, and works alone
+// while the pool is serving another call. After an exception the tasks not yet begun are dropped, and the caller gets
+// the first one.
 template <class F>
 void parallel_for(int64_t tasks, F&& f) {
   if (tasks == 1) {

@@ -1,0 +1,138 @@
+#include "backends/cpu/expressions/combiner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace ballast::cpu {
+namespace {
+
+// The operation that alone combines a component with its counterpart. All that have fold kernels commute.
+std::optional<Opcode> sole_operation(const Function& combine, size_t component) {
+  const Node& node = combine.nodes[combine.results[component]];
+  const auto reads = [&](size_t parameter) {
+    return std::ranges::any_of(node.operands, [&](NodeId id) {
+      return id != kNoNode && combine.nodes[id].opcode == Opcode::parameter && combine.nodes[id].immediate == parameter;
+    });
+  };
+  return reads(component) && reads(component + combine.results.size()) ? std::optional(node.opcode) : std::nullopt;
+}
+
+}  // namespace
+
+Combiner::Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Buffer>& registers) {
+  for (const DType type : program.accumulator) {
+    parts_.push_back({register_bytes(type), BALLAST_CHOSEN_ISA(rectangle_copy)(register_bytes(type))});
+  }
+  if (find_kernels(program, absorb_terms)) return;
+  terms_ = program.map.results;
+  Interface interface{
+      .arguments = program.accumulator, .results = program.combine.results, .aliasing = Aliasing::same_component};
+  for (const DType type : program.accumulator) interface.arguments.push_back(type);
+  routine_.emplace(program.combine, interface, registers);
+}
+
+bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
+  const auto find = BALLAST_CHOSEN_ISA(fold_kernels);
+  for (size_t i = 0; i < size(); ++i) {
+    const std::optional<Opcode> opcode = sole_operation(program.combine, i);
+    if (!opcode) return false;
+    Part& part = parts_[i];
+    part.of_items = find(*opcode, program.accumulator[i], std::nullopt);
+    if (part.of_items.fold == nullptr) return false;
+    const Node& last = program.map.nodes[program.map.results[i]];
+    if (absorb_terms) part.of_terms = find(*opcode, program.accumulator[i], last.opcode);
+    part.terms[0] = terms_.size();
+    if (part.of_terms.fold == nullptr) {
+      part.of_terms = part.of_items;
+      terms_.push_back(program.map.results[i]);
+    } else {
+      terms_.push_back(last.operands[0]);
+      if (last.operands[1] != kNoNode) terms_.push_back(last.operands[1]);
+    }
+    part.terms[1] = terms_.size() - 1;
+  }
+  return true;
+}
+
+int64_t Combiner::room(int64_t count) const {
+  int64_t total = 0;
+  for (const Part& part : parts_) total += (padded(count) + kChunk) * part.bytes;
+  return total;
+}
+
+std::byte* Combiner::lay_out(Components& components, std::byte* memory, int64_t count) const {
+  for (size_t i = 0; i < size(); ++i) {
+    components[i] = memory;
+    memory += (padded(count) + kChunk) * bytes(i);
+  }
+  return memory;
+}
+
+void Combiner::copy(Items target, Items source, int64_t count) const {
+  for (size_t i = 0; i < size(); ++i) std::memcpy(address(target, i), address(source, i), count * bytes(i));
+}
+
+void Combiner::copy(Items target, Steps to, Items source, Steps from, int64_t rows, int64_t cols) const {
+  for (size_t i = 0; i < size(); ++i) parts_[i].copy(address(target, i), to, address(source, i), from, rows, cols);
+}
+
+void Combiner::interpret(Items result, Items earlier, Items later, int64_t count) {
+  for (size_t i = 0; i < size(); ++i) {
+    routine_->set_argument(i, address(earlier, i));
+    routine_->set_argument(size() + i, address(later, i));
+    routine_->offer(i, count % kChunk == 0 ? address(result, i) : nullptr);
+  }
+  routine_->run(count);
+  for (size_t i = 0; i < size(); ++i) {
+    std::byte* const place = address(result, i);
+    if (routine_->result(i) != place) std::memcpy(place, routine_->result(i), count * bytes(i));
+  }
+}
+
+void Combiner::combine(Items result, Items earlier, Items later, int64_t count) {
+  if (routine_) {
+    for (int64_t done = 0; done < count; done += routine_->capacity()) {
+      interpret(result + done, earlier + done, later + done, std::min(count - done, routine_->capacity()));
+    }
+    return;
+  }
+  for (size_t i = 0; i < size(); ++i) {
+    parts_[i].of_items.combine(address(result, i), address(earlier, i), address(later, i), count);
+  }
+}
+
+void Combiner::fold(Items lanes, Items items, int64_t width, int64_t rows, bool fresh) {
+  if (routine_) {
+    if (fresh) copy(lanes, items, width);
+    for (int64_t row = fresh ? 1 : 0; row < rows; ++row) combine(lanes, lanes, items + row * width, width);
+    return;
+  }
+  for (size_t i = 0; i < size(); ++i) {
+    parts_[i].of_items.fold(address(lanes, i), address(items, i), address(items, i), width, rows, fresh);
+  }
+}
+
+void Combiner::fold(Items lanes, const Routine& map, int64_t width, int64_t rows, bool fresh) {
+  if (routine_) {
+    Components items;
+    for (size_t i = 0; i < size(); ++i) items[i] = const_cast<std::byte*>(map.result(i));
+    return fold(lanes, Items{items.data()}, width, rows, fresh);
+  }
+  for (size_t i = 0; i < size(); ++i) {
+    const Part& part = parts_[i];
+    part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
+  }
+}
+
+void Combiner::halve(Items lanes, int64_t filled, int64_t width) {
+  if (routine_) {
+    for (auto half = static_cast<int64_t>(std::bit_floor<uint64_t>(filled - 1)); half > 0; filled = half, half /= 2) {
+      combine(lanes, lanes, lanes + half * width, (filled - half) * width);
+    }
+    return;
+  }
+  for (size_t i = 0; i < size(); ++i) parts_[i].of_items.halve(address(lanes, i), filled, width);
+}
+
+}  // namespace ballast::cpu

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backends/cpu/expressions/routine.hpp"
+
+namespace ballast::cpu {
+
+// A run of accumulators, as one array a component. Each array has a spare chunk after its end, which may be read.
+struct Items {
+  std::byte* const* components;
+  int64_t first = 0;
+
+  Items operator+(int64_t count) const { return {components, first + count}; }
+};
+
+using Components = std::array<std::byte*, kMaxComponents>;
+
+// Applies a program's combiner, written + below, to runs of accumulators. It writes exactly the elements asked for.
+class Combiner {
+ public:
+  // With `absorb_terms`, `fold` may take over the map's last operations.
+  Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Buffer>& registers);
+
+  [[nodiscard]] size_t size() const { return parts_.size(); }
+  [[nodiscard]] int64_t bytes(size_t component) const { return parts_[component].bytes; }
+  [[nodiscard]] std::byte* address(Items items, size_t component) const {
+    return items.components[component] + items.first * bytes(component);
+  }
+  [[nodiscard]] bool is_interpreted() const { return routine_.has_value(); }
+  [[nodiscard]] int64_t cost() const { return routine_ ? routine_->cost() : std::ssize(parts_); }
+  // The nodes of the map whose values `fold` takes.
+  [[nodiscard]] const std::vector<NodeId>& terms() const { return terms_; }
+
+  // The memory that `count` accumulators take, and its division among components, which returns its end.
+  [[nodiscard]] int64_t room(int64_t count) const;
+  std::byte* lay_out(Components& components, std::byte* memory, int64_t count) const;
+
+  void start(std::span<const uint64_t> scalars) {
+    if (routine_) routine_->start(scalars);
+  }
+
+  void copy(Items target, Items source, int64_t count) const;
+  void copy(Items target, Steps to, Items source, Steps from, int64_t rows, int64_t cols) const;
+  // result[i] = earlier[i] + later[i], where the result may be either operand.
+  void combine(Items result, Items earlier, Items later, int64_t count);
+  // Folds each of `rows` rows of `width` items into `lanes`, which the first row replaces where `fresh`.
+  void fold(Items lanes, Items items, int64_t width, int64_t rows, bool fresh);
+  // The same for the block of terms that `map` has just computed.
+  void fold(Items lanes, const Routine& map, int64_t width, int64_t rows, bool fresh);
+  // The second step of a Pass, where each of `filled` lanes is `width` wide.
+  void halve(Items lanes, int64_t filled, int64_t width);
+
+ private:
+  struct Part {
+    int64_t bytes;
+    RectangleCopy copy;
+    FoldKernels of_items{};
+    FoldKernels of_terms{};
+    std::array<size_t, 2> terms{};
+  };
+
+  bool find_kernels(const Program& program, bool absorb_terms);
+  void interpret(Items result, Items earlier, Items later, int64_t count);
+
+  std::vector<Part> parts_;
+  std::vector<NodeId> terms_;
+  std::optional<Routine> routine_;  // unless each component is combined on its own by one operation
+};
+
+}  // namespace ballast::cpu

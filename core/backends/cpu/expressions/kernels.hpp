@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "backend/program.hpp"
+#include "backends/cpu/isa.hpp"
+
+// The loops from which expressions are run, in each instruction set.
+namespace ballast::cpu {
+
+// Node kernels work on whole chunks, and so have no code for a remainder. No value that pads a chunk can trap.
+inline constexpr int64_t kChunk = 16;
+
+constexpr int64_t padded(int64_t count) { return (count + kChunk - 1) & -kChunk; }
+
+// Between nodes a bool is a 32-bit mask, as a vector comparison gives it.
+constexpr int64_t register_bytes(DType type) { return type == DType::boolean ? 4 : size_of(type); }
+constexpr uint64_t register_bits(DType type, uint64_t bits) {
+  return type == DType::boolean && bits != 0 ? 0xffffffffU : bits;
+}
+
+struct Instruction;
+// `slots` holds the address of each value. The result may lie exactly on an operand of its size.
+using Kernel = void (*)(const Instruction& instruction, std::byte* const* slots, int64_t chunks);
+
+struct Instruction {
+  Kernel kernel = nullptr;
+  void* function = nullptr;  // for a call
+  int32_t result = 0;
+  int32_t arity = 0;
+  std::array<int32_t, 4> operands{};
+  // Bytes from one chunk to the next: 0 for a value that is the same for all elements, and so has only one chunk.
+  std::array<int32_t, 4> steps{};
+};
+
+// A node, perhaps with the nodes that give its first two operands. Its kernel takes their operands in their place.
+struct Pattern {
+  Opcode opcode;
+  DType type;
+  DType operand_type;  // of the kernel's first operand
+  std::optional<Opcode> left{};
+  std::optional<Opcode> right{};
+};
+
+// Kernels for one accumulator component that a single operation combines. They take any count.
+struct FoldKernels {
+  // result[i] = earlier[i] + later[i], where the result may be either operand.
+  void (*combine)(void* result, const void* earlier, const void* later, int64_t count) = nullptr;
+  // Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
+  void (*fold)(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) = nullptr;
+  // The second step of a Pass, where each of `filled` lanes is `width` wide.
+  void (*halve)(void* lanes, int64_t filled, int64_t width) = nullptr;
+};
+
+// Strides count elements.
+struct Steps {
+  int64_t row;
+  int64_t col;
+};
+
+using RectangleCopy = void (*)(void* target, Steps to, const void* source, Steps from, int64_t rows, int64_t cols);
+
+BALLAST_IN_EACH_ISA(
+    // Null for nodes that are not fused.
+    Kernel node_kernel(const Pattern& pattern); Kernel call_kernel(DType type, int arity, bool takes_vectors);
+
+    // Between elements as stored and their compute_type; null where those are the same.
+    Kernel load_kernel(DType stored, bool imaginary); Kernel store_kernel(DType stored);
+    Kernel copy_kernel(int64_t bytes);
+
+    // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
+    FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
+
+    RectangleCopy rectangle_copy(int64_t bytes);
+    void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols);)
+
+}  // namespace ballast::cpu

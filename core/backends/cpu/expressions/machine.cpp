@@ -1,0 +1,192 @@
+#include "backends/cpu/expressions/machine.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+namespace ballast::cpu {
+namespace {
+
+constexpr int64_t kMaxThreadMemory = 512 << 10;
+
+class ThreadState {
+ public:
+  // A call from an exit handler, after the thread's destructors have run, finds no state and makes another.
+  static ThreadState& get() {
+    if (current_ == nullptr) [[unlikely]] {
+      struct Reaper {
+        ~Reaper() { delete std::exchange(current_, nullptr); }
+      };
+      thread_local const Reaper reaper;
+      current_ = new ThreadState;
+    }
+    return *current_;
+  }
+
+  // Each set is kept in order of last use.
+  Machine& machine(const Program& program, Role role, uint32_t uniform_inputs) {
+    const Key key{program.id, uniform_inputs, role};
+    auto& set = sets_[program.id % sets_.size()];
+    if (set.front().machine != nullptr && set.front().key == key) return *set.front().machine;
+    auto* found = std::ranges::find(set.begin(), set.end() - 1, key, &Entry::key);
+    if (found->machine == nullptr || found->key != key) {
+      *found = {key, std::make_unique<Machine>(program, role, uniform_inputs, registers_)};
+    }
+    std::rotate(set.begin(), found, found + 1);
+    return *set.front().machine;
+  }
+
+  std::byte* memory(int64_t bytes) {
+    const size_t lines = whole_lines(bytes) / sizeof(CacheLine);
+    if (memory_.size() < lines) memory_ = Buffer(lines);
+    return bytes_of(memory_);
+  }
+
+ private:
+  struct Key {
+    uint64_t program = 0;
+    uint32_t uniform_inputs = 0;
+    Role role = Role::map;
+    bool operator==(const Key&) const = default;
+  };
+  struct Entry {
+    Key key;
+    std::unique_ptr<Machine> machine;
+  };
+
+  static thread_local ThreadState* current_;
+  std::array<std::array<Entry, 4>, 32> sets_;
+  Machine::Registers registers_;
+  Buffer memory_;
+};
+
+thread_local ThreadState* ThreadState::current_ = nullptr;
+
+std::optional<Combiner> make_combiner(const Program& program, Role role, std::shared_ptr<Buffer>& registers) {
+  if (role == Role::map) return std::nullopt;
+  return Combiner(program, role == Role::reduce, registers);
+}
+
+Interface map_interface(const Program& program, uint32_t uniform_inputs, const std::optional<Combiner>& combiner) {
+  Interface interface{.arguments = {},
+                      .loads = true,
+                      .uniform_inputs = uniform_inputs,
+                      .results = combiner ? combiner->terms() : program.map.results};
+  for (const Input& input : program.inputs) interface.arguments.push_back(input.dtype);
+  if (!combiner) {
+    interface.outputs = program.outputs;
+    interface.aliasing = Aliasing::any;
+  }
+  return interface;
+}
+
+}  // namespace
+
+Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
+  uint32_t uniform_inputs = 0;
+  for (size_t i = 0; i < op.inputs.size(); ++i) {
+    int64_t strides = op.program.inputs[i].is_index ? 1 : 0;
+    for (int axis = 0; axis < op.shape.rank(); ++axis) strides |= op.inputs[i].strides[axis];
+    if (strides == 0) uniform_inputs |= 1U << i;
+  }
+  Machine& machine = ThreadState::get().machine(op.program, role, uniform_inputs);
+  machine.bind(op, output_rank);
+  return machine;
+}
+
+Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Registers& registers)
+    : uniform_inputs_(uniform_inputs),
+      combiner_(make_combiner(program, role, registers.combine)),
+      map_(program.map, map_interface(program, uniform_inputs, combiner_), registers.map) {
+  for (const Input& input : program.inputs) inputs_.emplace_back(input);
+  for (const DType dtype : program.outputs) outputs_.emplace_back(Input{dtype});
+  cost_ += map_.cost();
+  if (role == Role::map) return;
+  finish_.emplace(
+      program.finish,
+      Interface{.arguments = program.accumulator, .results = program.finish.results, .outputs = program.outputs},
+      registers.finish);
+  cost_ += role == Role::scan ? 8 * combiner_->cost() + finish_->cost() : combiner_->cost();
+}
+
+void Machine::bind(const ExpressionOp& op, int output_rank) {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    inputs_[i].bind(op.inputs[i], op.shape, op.shape.rank());
+    if (is_uniform(i)) inputs_[i].repeat(map_.home(i));
+  }
+  for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i].bind(op.outputs[i], op.shape, output_rank);
+  map_.start(op.scalars);
+  if (!combiner_) return;
+  combiner_->start(op.scalars);
+  finish_->start(op.scalars);
+}
+
+void Machine::frame_inputs(const Window& window, int first_axis) {
+  for (Port& port : inputs_) port.frame(window, first_axis);
+}
+
+void Machine::frame_outputs(const Window& window, int first_axis) {
+  for (Port& port : outputs_) port.frame(window, first_axis);
+}
+
+void Machine::set_inputs(int64_t start, int64_t count, int64_t reach) {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (!is_uniform(i)) map_.set_argument(i, inputs_[i].read(start, count, reach, map_.home(i)));
+  }
+}
+
+const Routine& Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
+  set_inputs(start, count, std::max(reach, padded(count)));
+  map_.run(count);
+  return map_;
+}
+
+Items Machine::evaluate_items(int64_t start, int64_t count, int64_t reach) {
+  evaluate(start, count, reach);
+  for (size_t i = 0; i < combiner_->size(); ++i) items_[i] = const_cast<std::byte*>(map_.result(i));
+  return {items_.data()};
+}
+
+void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
+  std::array<std::byte*, kMaxOutputs> places;
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    places[i] = outputs_[i].contiguous(start, count);
+    routine.offer(i, count % kChunk == 0 ? places[i] : nullptr);
+  }
+  routine.run(count);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (routine.result(i) != places[i]) outputs_[i].scatter(start, count, routine.result(i));
+  }
+}
+
+void Machine::map(int64_t start, int64_t end) {
+  for (int64_t count = 0; start < end; start += count) {
+    count = next_block(end - start);
+    set_inputs(start, count, padded(count));
+    run_into_outputs(map_, start, count);
+  }
+}
+
+void Machine::finish(Items items, int64_t start, int64_t count) {
+  for (int64_t done = 0; done < count; done += finish_->capacity()) {
+    for (size_t i = 0; i < combiner_->size(); ++i) finish_->set_argument(i, combiner_->address(items + done, i));
+    run_into_outputs(*finish_, start + done, std::min(count - done, finish_->capacity()));
+  }
+}
+
+OpMemory::OpMemory(Workspace& workspace, int64_t bytes)
+    : pooled_(bytes > kMaxThreadMemory ? workspace.scratch(bytes) : nullptr),
+      memory_(pooled_ != nullptr ? static_cast<std::byte*>(pooled_.get()) : ThreadState::get().memory(bytes)) {}
+
+bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other) {
+  int votes = 0;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands.data() == op.inputs.data() && op.program.inputs[i].is_index) continue;
+    const int64_t stride = std::abs(operands[i].strides[axis]);
+    const int64_t other_stride = std::abs(operands[i].strides[other]);
+    if (stride != 0 && other_stride != 0) votes += stride < other_stride ? 1 : -1;
+  }
+  return votes > 0;
+}
+
+}  // namespace ballast::cpu

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/queue.hpp"
+#include "backends/cpu/expressions/combiner.hpp"
+#include "backends/cpu/expressions/port.hpp"
+
+namespace ballast::cpu {
+
+enum class Role : uint8_t { map, reduce, scan };
+
+// A program, compiled for one thread and bound to one op's operands. Each thread keeps those it used lately.
+class Machine {
+ public:
+  struct Registers {
+    std::shared_ptr<Buffer> map;
+    std::shared_ptr<Buffer> combine;
+    std::shared_ptr<Buffer> finish;
+  };
+
+  // This thread's machine for `op`, whose outputs have the first `output_rank` axes. It is valid until the thread
+  // prepares another program.
+  static Machine& prepare(const ExpressionOp& op, Role role, int output_rank);
+  Machine(const Program& program, Role role, uint32_t uniform_inputs, Registers& registers);
+
+  // The most elements for one call of `map` or `evaluate`.
+  [[nodiscard]] int64_t block() const { return map_.capacity(); }
+  [[nodiscard]] int64_t cost() const { return cost_; }
+  [[nodiscard]] Combiner& combiner() { return *combiner_; }
+
+  // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
+  [[nodiscard]] int64_t next_block(int64_t left) const {
+    return left <= 4 * kChunk ? left : std::min(left & -kChunk, block());
+  }
+
+  // Whether a block that spans rows of the window costs no more copying than blocks within rows.
+  [[nodiscard]] bool inputs_are_flat() const { return std::ranges::all_of(inputs_, &Port::is_flat); }
+  void frame_inputs(const Window& window, int first_axis);
+  void frame_outputs(const Window& window, int first_axis);
+
+  // Runs the map on a block of the inputs' elements. The caller may read `reach` of each result.
+  const Routine& evaluate(int64_t start, int64_t count, int64_t reach);
+  // The same for a Scan, whose results are accumulators.
+  Items evaluate_items(int64_t start, int64_t count, int64_t reach);
+  // Writes outputs [start, end) of a Map.
+  void map(int64_t start, int64_t end);
+  // Writes outputs [start, start + count) from their accumulators.
+  void finish(Items items, int64_t start, int64_t count);
+
+ private:
+  void bind(const ExpressionOp& op, int output_rank);
+  void set_inputs(int64_t start, int64_t count, int64_t reach);
+  void run_into_outputs(Routine& routine, int64_t start, int64_t count);
+  [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
+
+  uint32_t uniform_inputs_;
+  std::optional<Combiner> combiner_;
+  Routine map_;
+  std::optional<Routine> finish_;
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  Components items_{};
+  int64_t cost_ = 1;
+};
+
+// Memory for the length of one op: the calling thread's own while it is small, and else from the device's pool.
+class OpMemory {
+ public:
+  OpMemory(Workspace& workspace, int64_t bytes);
+  [[nodiscard]] std::byte* get() const { return memory_; }
+
+ private:
+  Scratch pooled_;
+  std::byte* memory_;
+};
+
+// Whether the operands' elements lie closer together along `axis` than along `other`, on the whole.
+bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other);
+
+}  // namespace ballast::cpu

@@ -1,0 +1,63 @@
+#include <cstdlib>
+#include <optional>
+
+#include "backends/cpu/cpu_queue.hpp"
+#include "backends/cpu/expressions/machine.hpp"
+#include "base/trace.hpp"
+
+namespace ballast::cpu {
+namespace {
+
+constexpr int64_t kTileRows = 256;
+constexpr int64_t kTileCols = 64;
+// Tasks meet at the edge of a cache line, whatever the size of an element.
+constexpr int64_t kTaskUnit = 64;
+
+// An axis along which some input runs through memory, while the last axis jumps through it.
+std::optional<int> transposed_axis(const Map& op) {
+  const int last = op.shape.rank() - 1;
+  if (last == 0 || op.shape[last] <= kTileCols) return std::nullopt;
+  for (size_t i = 0; i < op.inputs.size(); ++i) {
+    if (op.program.inputs[i].is_index) continue;
+    const Dims& strides = op.inputs[i].strides;
+    int fastest = last;
+    for (int axis = 0; axis < last; ++axis) {
+      if (strides[axis] != 0 && std::abs(strides[axis]) < std::abs(strides[fastest])) fastest = axis;
+    }
+    if (fastest != last) return fastest;
+  }
+  return std::nullopt;
+}
+
+void map_in_tiles(const Map& op, int row_axis, int64_t cost) {
+  trace::note("kernel=tiled_map");
+  Dims tile = Dims::filled(op.shape.rank(), 1);
+  tile[row_axis] = std::min(op.shape[row_axis], kTileRows);
+  tile.back() = std::min(op.shape.back(), kTileCols * std::max<int64_t>(kChunk / tile[row_axis], 1));
+  const Tiling tiling(op.shape, tile);
+  const int64_t tasks = task_count(tiling.count(), 2 * cost * tile.product());
+  for_each_range(tiling.count(), tasks, [&](int64_t first, int64_t end, int /*worker*/) {
+    Machine& machine = Machine::prepare(op, Role::map, op.shape.rank());
+    tiling.for_each(first, end, [&](const Window& window) {
+      machine.frame_inputs(window, 0);
+      machine.frame_outputs(window, 0);
+      machine.map(0, window.extent.product());
+    });
+  });
+}
+
+}  // namespace
+
+void CpuQueue::run(const Map& op) {
+  Machine& machine = Machine::prepare(op, Role::map, op.shape.rank());
+  if (const std::optional<int> axis = transposed_axis(op)) return map_in_tiles(op, *axis, machine.cost());
+  const int64_t size = op.shape.product();
+  const int64_t units = ceil_div(size, kTaskUnit);
+  const int64_t tasks = task_count(units, machine.cost() * kTaskUnit);
+  if (tasks == 1) return machine.map(0, size);
+  for_each_range(units, tasks, [&](int64_t first, int64_t end, int /*worker*/) {
+    Machine::prepare(op, Role::map, op.shape.rank()).map(first * kTaskUnit, std::min(end * kTaskUnit, size));
+  });
+}
+
+}  // namespace ballast::cpu

@@ -1,0 +1,128 @@
+#include <cstring>
+#include <utility>
+
+#include "backends/cpu/expressions/chunk_loop.hpp"
+
+namespace ballast::cpu::BALLAST_ISA {
+namespace {
+
+// Along a shorter row, the loop costs more than its elements.
+constexpr int64_t kShortRow = 8;
+
+struct Quadword {
+  uint64_t low;
+  uint64_t high;
+};
+
+template <class T>
+[[gnu::noinline]] void copy_elements(T* target, Steps to, const T* source, Steps from, int64_t rows, int64_t cols) {
+  if (cols < kShortRow && rows > cols) {
+    std::swap(rows, cols);
+    to = {to.col, to.row};
+    from = {from.col, from.row};
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    auto* out = reinterpret_cast<std::byte*>(target + row * to.row);
+    const auto* in = reinterpret_cast<const std::byte*>(source + row * from.row);
+    constexpr int64_t kBytes = sizeof(T);
+#pragma GCC unroll 4
+    for (int64_t col = 0; col < cols; ++col)
+      std::memcpy(out + col * to.col * kBytes, in + col * from.col * kBytes, kBytes);
+  }
+}
+
+// Zipping row i with row i + n/2, log2(n) times over, transposes a square of n rows.
+template <class T>
+[[gnu::always_inline]] inline void transpose_square(T* target, int64_t to_row, const T* source, int64_t from_col) {
+  using S = Simd<T, 16>;
+  constexpr int kSide = S::kLanes;
+  std::array<typename S::Vector, kSide> lines;
+  for (int i = 0; i < kSide; ++i) lines[i] = S::load(source + i * from_col);
+  for (int round = 1; round < kSide; round *= 2) {
+    const auto before = lines;
+    for (int i = 0; i < kSide / 2; ++i) {
+      lines[2 * i] = S::template zip<0>(before[i], before[i + kSide / 2]);
+      lines[2 * i + 1] = S::template zip<1>(before[i], before[i + kSide / 2]);
+    }
+  }
+  for (int i = 0; i < kSide; ++i) S::store(target + i * to_row, lines[i]);
+}
+
+// For a target with contiguous rows and a source with contiguous columns.
+template <class T>
+[[gnu::noinline]] void transpose(T* target, int64_t to_row, const T* source, int64_t from_col, int64_t rows,
+                                 int64_t cols) {
+  constexpr int64_t kSide = 16 / sizeof(T);
+  // The last square of a row or column overlaps the one before it.
+  const auto square = [&](int64_t row, int64_t col) {
+    row = row < rows - kSide ? row : rows - kSide;
+    col = col < cols - kSide ? col : cols - kSide;
+    transpose_square(target + row * to_row + col, to_row, source + col * from_col + row, from_col);
+  };
+  // Finish each cache line of the side whose lines lie further apart, since those may evict each other.
+  if (to_row * to_row < from_col * from_col) {
+    for (int64_t col = 0; col < cols; col += kSide) {
+      for (int64_t row = 0; row < rows; row += kSide) square(row, col);
+    }
+  } else {
+    for (int64_t row = 0; row < rows; row += kSide) {
+      for (int64_t col = 0; col < cols; col += kSide) square(row, col);
+    }
+  }
+}
+
+template <class T, int64_t kFrom>
+[[gnu::noinline]] void copy_rows(T* target, int64_t to_row, const T* source, int64_t from_row, int64_t rows,
+                                 int64_t cols) {
+  for (int64_t row = 0; row < rows; ++row) {
+    T* __restrict out = target + row * to_row;
+    const T* __restrict in = source + row * from_row;
+    for (int64_t col = 0; col < cols; ++col) std::memcpy(out + col, in + col * kFrom, sizeof(T));
+  }
+}
+
+template <class T>
+void copy_rectangle(void* target_memory, Steps to, const void* source_memory, Steps from, int64_t rows, int64_t cols) {
+  auto* target = static_cast<T*>(target_memory);
+  const auto* source = static_cast<const T*>(source_memory);
+  if (to.col == -1) {
+    target -= cols - 1;
+    source += (cols - 1) * from.col;
+    to.col = 1;
+    from.col = -from.col;
+  }
+  if (to.col == 1 && (cols >= kShortRow || rows == 1)) {
+    if (from.col == 1) return copy_rows<T, 1>(target, to.row, source, from.row, rows, cols);
+    if (from.col == 0) return copy_rows<T, 0>(target, to.row, source, from.row, rows, cols);
+    if (from.col == -1) return copy_rows<T, -1>(target, to.row, source, from.row, rows, cols);
+    if (from.col == 2) return copy_rows<T, 2>(target, to.row, source, from.row, rows, cols);
+  }
+  if constexpr (sizeof(T) < 16) {
+    if (constexpr int64_t kSide = 16 / sizeof(T); rows >= kSide && cols >= kSide) {
+      if (to.col == 1 && from.row == 1) return transpose(target, to.row, source, from.col, rows, cols);
+      if (to.row == 1 && from.col == 1) return transpose(target, to.col, source, from.row, cols, rows);
+    }
+  }
+  copy_elements(target, to, source, from, rows, cols);
+}
+
+}  // namespace
+
+RectangleCopy rectangle_copy(int64_t bytes) {
+  switch (bytes) {
+    case 1: return copy_rectangle<uint8_t>;
+    case 2: return copy_rectangle<uint16_t>;
+    case 4: return copy_rectangle<uint32_t>;
+    case 8: return copy_rectangle<uint64_t>;
+    default: return copy_rectangle<Quadword>;
+  }
+}
+
+void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols) {
+  for (int64_t row = 0; row < rows; ++row) {
+    int64_t position = first + row * steps.row;
+    for (int64_t col = 0; col < cols; ++col, position += steps.col) target[row * cols + col] = position;
+  }
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA

@@ -1,0 +1,104 @@
+#include "backends/cpu/expressions/port.hpp"
+
+#include <algorithm>
+
+namespace ballast::cpu {
+
+Port::Port(Input input)
+    : bytes_(size_of(input.dtype)), is_index_(input.is_index), copy_(BALLAST_CHOSEN_ISA(rectangle_copy)(bytes_)) {}
+
+void Port::clear_axes() {
+  rank_ = 1;
+  extents_[0] = strides_[0] = 1;
+}
+
+void Port::add_outer_axis(int64_t extent, int64_t stride) {
+  if (extent == 1) return;
+  int64_t& last_extent = extents_[rank_ - 1];
+  int64_t& last_stride = strides_[rank_ - 1];
+  if (last_extent == 1) last_stride = stride;
+  if (stride == last_extent * last_stride) {
+    last_extent *= extent;
+  } else {
+    extents_[rank_] = extent;
+    strides_[rank_++] = stride;
+  }
+}
+
+void Port::bind(const Operand& operand, const Dims& shape, int rank) {
+  operand_ = &operand;
+  origin_ = operand.offset;
+  int64_t last = origin_;
+  clear_axes();
+  for (int axis = rank - 1; axis >= 0; --axis) {
+    add_outer_axis(shape[axis], operand.strides[axis]);
+    last += (shape[axis] - 1) * std::max<int64_t>(operand.strides[axis], 0);
+  }
+  if (is_index_) return;
+  memory_ = static_cast<std::byte*>(operand.memory);
+  end_ = address(last + 1);
+}
+
+void Port::frame(const Window& window, int first_axis) {
+  origin_ = operand_->offset;
+  clear_axes();
+  const auto add = [&](int axis) {
+    origin_ += window.corner[axis] * operand_->strides[axis];
+    add_outer_axis(window.extent[axis], operand_->strides[axis]);
+  };
+  for (int axis = first_axis - 1; axis >= 0; --axis) add(axis);
+  for (int axis = window.extent.rank() - 1; axis >= first_axis; --axis) add(axis);
+}
+
+std::byte* Port::contiguous_in_row(int64_t start, int64_t count) const {
+  if (count > extents_[0] || start % extents_[0] + count > extents_[0]) return nullptr;
+  int64_t position = origin_;
+  for (int axis = 0; axis < rank_ - 1; start /= extents_[axis++]) position += start % extents_[axis] * strides_[axis];
+  return address(position + start * strides_[rank_ - 1]);
+}
+
+// Calls f(done, position, steps, rows, cols) for rectangles of the two innermost axes that make up the elements.
+template <class F>
+void Port::for_each_rectangle(int64_t start, int64_t count, F f) const {
+  if (rank_ == 1) return f(0, origin_ + start * strides_[0], Steps{0, strides_[0]}, 1, count);
+  std::array<int64_t, kMaxRank + 1> index{};
+  int64_t position = origin_;
+  for (int axis = 0; start != 0; start /= extents_[axis++]) {
+    index[axis] = start % extents_[axis];
+    position += index[axis] * strides_[axis];
+  }
+  for (int64_t done = 0; done < count;) {
+    const int64_t left = count - done;
+    const int64_t cols = std::min(extents_[0] - index[0], left);
+    int64_t rows = cols == extents_[0] ? extents_[1] - index[1] : 1;
+    if (rows * cols > left) rows = left / cols;
+    f(done, position, Steps{strides_[1], strides_[0]}, rows, cols);
+    done += rows * cols;
+    position += rows * strides_[1] - index[0] * strides_[0];
+    index[0] = 0;
+    index[1] += rows;
+    for (int axis = 1; axis < rank_ - 1 && index[axis] == extents_[axis]; ++axis) {
+      position += strides_[axis + 1] - extents_[axis] * strides_[axis];
+      index[axis] = 0;
+      ++index[axis + 1];
+    }
+  }
+}
+
+void Port::gather(int64_t start, int64_t count, std::byte* packed) const {
+  for_each_rectangle(start, count, [&](int64_t done, int64_t position, Steps steps, int64_t rows, int64_t cols) {
+    if (is_index_) {
+      BALLAST_CHOSEN_ISA(write_positions)(reinterpret_cast<int64_t*>(packed) + done, position, steps, rows, cols);
+    } else {
+      copy_(packed + done * bytes_, {cols, 1}, address(position), steps, rows, cols);
+    }
+  });
+}
+
+void Port::scatter(int64_t start, int64_t count, const std::byte* packed) const {
+  for_each_rectangle(start, count, [&](int64_t done, int64_t position, Steps steps, int64_t rows, int64_t cols) {
+    copy_(address(position), steps, packed + done * bytes_, {cols, 1}, rows, cols);
+  });
+}
+
+}  // namespace ballast::cpu

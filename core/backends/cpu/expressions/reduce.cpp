@@ -1,0 +1,222 @@
+#include <algorithm>
+
+#include "backends/cpu/cpu_queue.hpp"
+#include "backends/cpu/expressions/machine.hpp"
+#include "base/trace.hpp"
+
+// Outputs are reduced in groups. A group's item is a row of `width` accumulators, one an output, so the lanes of a Pass
+// are one flat array and every step of the tree is one vector loop. Long contiguous rows go in groups of one; columns
+// and short rows go in wide groups.
+namespace ballast::cpu {
+namespace {
+
+constexpr int64_t kMaxWidth = 4096;
+constexpr int64_t kMaxLaneElements = 16384;
+constexpr int64_t kGatheredElements = 2048;
+// From this width on, a block stays within one item so as to be read in place.
+constexpr int64_t kWideItem = 128;
+constexpr int64_t kOutputBatch = 256;
+
+struct Plan {
+  const Reduce& op;
+  int64_t length = 1;     // of each output's sequence
+  int64_t tiles = 0;      // of the first pass
+  int64_t max_lanes = 1;  // that any pass fills
+  int64_t width = 1;      // of the widest group
+
+  explicit Plan(const Reduce& reduce) : op(reduce) {
+    for (int axis = op.kept_rank; axis < op.shape.rank(); ++axis) length *= op.shape[axis];
+    tiles = op.passes.size() == 1 ? 1 : ceil_div(length, op.passes[0].tile());
+    for (const Pass& pass : op.passes) max_lanes = std::max(max_lanes, std::min<int64_t>(pass.lanes, length));
+  }
+
+  [[nodiscard]] int64_t lane_count() const { return max_lanes * width; }
+  [[nodiscard]] int64_t partial_count() const { return tiles == 1 ? 0 : tiles * width; }
+  [[nodiscard]] int64_t total_count() const { return op.kept_rank == 0 ? 0 : std::max(width, kOutputBatch); }
+};
+
+int64_t choose_width(const Plan& plan, const Combiner& combiner) {
+  const Reduce& op = plan.op;
+  if (op.kept_rank == 0) return 1;
+  const int64_t most = std::clamp(kMaxLaneElements / plan.max_lanes, 2 * kChunk, kMaxWidth);
+  if (is_faster_axis(op, op.inputs, op.kept_rank - 1, op.shape.rank() - 1)) {
+    // Several short runs of columns are gathered together only while that stays in the cache.
+    return std::min(most, std::max(op.shape[op.kept_rank - 1], kGatheredElements / plan.length));
+  }
+  // A row on its own must repay the narrow steps at the top of its tree.
+  const int64_t long_row = combiner.is_interpreted() ? 1024 : 128;
+  if (plan.length >= long_row && op.passes[0].lanes >= kChunk) return 1;
+  return std::clamp(padded(kGatheredElements / plan.length), kChunk, most);
+}
+
+class Reducer {
+ public:
+  static int64_t room(const Plan& plan, const Combiner& combiner) {
+    return combiner.room(plan.lane_count()) + combiner.room(plan.partial_count()) + combiner.room(plan.total_count());
+  }
+
+  Reducer(const Plan& plan, Machine& machine, std::byte* memory)
+      : plan_(plan), machine_(machine), combiner_(machine.combiner()) {
+    memory = combiner_.lay_out(lanes_, memory, plan.lane_count());
+    memory = combiner_.lay_out(partials_, memory, plan.partial_count());
+    combiner_.lay_out(totals_, memory, plan.total_count());
+  }
+
+  [[nodiscard]] Items partials() const { return {partials_.data()}; }
+
+  void enter(const Window& group) {
+    machine_.frame_inputs(group, plan_.op.kept_rank);
+    width_ = 1;
+    output_ = 0;
+    for (int axis = 0; axis < plan_.op.kept_rank; ++axis) {
+      width_ *= group.extent[axis];
+      output_ = output_ * plan_.op.shape[axis] + group.corner[axis];
+    }
+  }
+
+  void first_pass(int64_t first_tile, int64_t end_tile, Items partials) {
+    for (int64_t tile = first_tile; tile < end_tile; ++tile) {
+      reduce_input_tile(tile);
+      combiner_.copy(partials + tile * width_, lanes(), width_);
+    }
+  }
+
+  // Leaves the group's totals in the first lane.
+  void later_passes() {
+    int64_t length = plan_.tiles;
+    for (const Pass& pass : plan_.op.passes.subspan(1)) {
+      int64_t tile = 0;
+      for (int64_t first = 0; first < length; first += pass.tile(), ++tile) {
+        reduce_partial_tile(pass, partials() + first * width_, std::min(pass.tile(), length - first));
+        combiner_.copy(partials() + tile * width_, lanes(), width_);
+      }
+      length = tile;
+    }
+  }
+
+  void reduce_group() {
+    if (plan_.tiles == 1) return reduce_input_tile(0);
+    first_pass(0, plan_.tiles, partials());
+    later_passes();
+  }
+
+  void write_group() { machine_.finish(lanes(), output_, width_); }
+
+  // For consecutive groups, whose outputs are written together.
+  void queue_group() {
+    if (queued_ + width_ > plan_.total_count()) write_queued();
+    if (queued_ == 0) first_queued_ = output_;
+    combiner_.copy(Items{totals_.data(), queued_}, lanes(), width_);
+    queued_ += width_;
+  }
+
+  void write_queued() {
+    machine_.finish({totals_.data()}, first_queued_, queued_);
+    queued_ = 0;
+  }
+
+ private:
+  [[nodiscard]] Items lanes() const { return {lanes_.data()}; }
+
+  void reduce_input_tile(int64_t tile) {
+    const Pass& pass = plan_.op.passes[0];
+    const int64_t items = std::min(pass.tile(), plan_.length - tile * pass.tile());
+    const int64_t first = tile * pass.tile() * width_;
+    const int64_t size = items * width_;
+    const int64_t step = pass.lanes * width_;
+    const bool by_item = width_ >= kWideItem && !machine_.inputs_are_flat();
+    for (int64_t done = 0; done < size;) {
+      const int64_t rows = by_item || size - done < step ? 0 : std::min(size - done, machine_.block()) / step;
+      if (rows > 0) {
+        const Routine& terms = machine_.evaluate(first + done, rows * step, (rows - 1) * step + padded(step));
+        combiner_.fold(lanes(), terms, step, rows, done == 0);
+        done += rows * step;
+        continue;
+      }
+      const int64_t end = std::min(step, size - done);
+      for (int64_t lane = 0, count = 0; lane < end; lane += count) {
+        count = by_item ? std::min(width_ - lane % width_, machine_.block()) : machine_.next_block(end - lane);
+        combiner_.fold(lanes() + lane, machine_.evaluate(first + done + lane, count, count), count, 1, done == 0);
+      }
+      done += end;
+    }
+    combiner_.halve(lanes(), std::min<int64_t>(items, pass.lanes), width_);
+  }
+
+  void reduce_partial_tile(const Pass& pass, Items items, int64_t count) {
+    const int64_t rows = count / pass.lanes;
+    const int64_t rest = count % pass.lanes;
+    if (rows > 0) combiner_.fold(lanes(), items, pass.lanes * width_, rows, true);
+    if (rest > 0) combiner_.fold(lanes(), items + (count - rest) * width_, rest * width_, 1, rows == 0);
+    combiner_.halve(lanes(), std::min<int64_t>(count, pass.lanes), width_);
+  }
+
+  const Plan& plan_;
+  Machine& machine_;
+  Combiner& combiner_;
+  Components lanes_;
+  Components partials_;
+  Components totals_;
+  int64_t width_ = 1;
+  int64_t output_ = 0;  // the group's first
+  int64_t first_queued_ = 0;
+  int64_t queued_ = 0;
+};
+
+// For many groups: each task takes some, through all passes.
+void share_groups(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, int64_t room) {
+  const OpMemory memory(workspace, room * std::min<int64_t>(tasks, thread_count()));
+  for_each_range(groups.count(), tasks, [&](int64_t first, int64_t end, int worker) {
+    Reducer reducer(plan, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), memory.get() + worker * room);
+    groups.for_each(first, end, [&](const Window& group) {
+      reducer.enter(group);
+      reducer.reduce_group();
+      reducer.queue_group();
+    });
+    reducer.write_queued();
+  });
+}
+
+// For few groups: each task takes some tiles of one group's first pass.
+void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, Machine& machine) {
+  const int64_t room = Reducer::room(plan, machine.combiner());
+  Plan helping = plan;
+  helping.tiles = 1;  // the partials are the caller's
+  const int64_t helper_room = Reducer::room(helping, machine.combiner());
+  const OpMemory memory(workspace, room + helper_room * std::min<int64_t>(tasks, thread_count()));
+  Reducer reducer(plan, machine, memory.get());
+  groups.for_each(0, groups.count(), [&](const Window& group) {
+    for_each_range(plan.tiles, tasks, [&](int64_t first, int64_t end, int worker) {
+      Reducer helper(helping, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank),
+                     memory.get() + room + worker * helper_room);
+      helper.enter(group);
+      helper.first_pass(first, end, reducer.partials());
+    });
+    reducer.enter(group);
+    reducer.later_passes();
+    reducer.write_group();
+  });
+}
+
+}  // namespace
+
+void CpuQueue::run(const Reduce& op) {
+  Machine& machine = Machine::prepare(op, Role::reduce, op.kept_rank);
+  Plan plan(op);
+  if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost()) == 1) {
+    const OpMemory memory(workspace(), Reducer::room(plan, machine.combiner()));
+    Reducer reducer(plan, machine, memory.get());
+    reducer.reduce_group();
+    return reducer.write_group();
+  }
+  const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine.combiner()));
+  plan.width = groups.tile().first(op.kept_rank).product();
+  trace::note("kernel=reduce width=", plan.width);
+  const int64_t item_cost = plan.width * machine.cost();
+  const int64_t group_tasks = task_count(groups.count(), plan.length * item_cost);
+  const int64_t tile_tasks = task_count(plan.tiles, op.passes[0].tile() * item_cost);
+  if (tile_tasks > group_tasks) return share_tiles(plan, groups, tile_tasks, workspace(), machine);
+  share_groups(plan, groups, group_tasks, workspace(), Reducer::room(plan, machine.combiner()));
+}
+
+}  // namespace ballast::cpu

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backends/cpu/expressions/lowering.hpp"
+
+namespace ballast::cpu {
+
+struct alignas(64) CacheLine {
+  std::array<std::byte, 64> bytes;
+};
+
+using Buffer = std::vector<CacheLine>;
+
+inline std::byte* bytes_of(Buffer& buffer) { return reinterpret_cast<std::byte*>(buffer.data()); }
+constexpr int64_t whole_lines(int64_t bytes) { return (bytes + 63) & -64; }
+
+// A Function that one thread runs over a block of elements, with one kernel call an instruction.
+class Routine {
+ public:
+  // Routines that never run together share `registers`, which this replaces if it is too small.
+  Routine(const Function& function, const Interface& interface, std::shared_ptr<Buffer>& registers);
+
+  // The most elements that a block may have: a power of two that keeps the registers in the first-level cache.
+  [[nodiscard]] int64_t capacity() const { return capacity_; }
+  // Roughly the time an element takes, in units of one 32-bit operation.
+  [[nodiscard]] int64_t cost() const { return cost_; }
+
+  // Computes the uniform values, once the homes of the uniform inputs hold a chunk each.
+  void start(std::span<const uint64_t> scalars);
+
+  // Room for a block of an input that cannot be read where it lies.
+  [[nodiscard]] std::byte* home(size_t input) const { return homes_[input]; }
+  void set_argument(size_t index, const std::byte* elements) { slots_[index] = const_cast<std::byte*>(elements); }
+  // Offers a place for a result, which saves a copy if it is taken. Null withdraws the offer.
+  void offer(size_t index, std::byte* place) {
+    const Result& result = results_[index];
+    if (result.movable) slots_[result.value] = place != nullptr ? place : homes_[result.value];
+  }
+
+  // Reads and writes padded(count) elements.
+  void run(int64_t count) {
+    const int64_t chunks = padded(count) / kChunk;
+    for (const Instruction& instruction : body_) instruction.kernel(instruction, slots_.data(), chunks);
+  }
+
+  [[nodiscard]] const std::byte* result(size_t index) const { return slots_[results_[index].value]; }
+
+ private:
+  struct Result {
+    int32_t value;
+    bool movable;
+  };
+
+  void place_uniforms(const Listing& listing);
+  void place_registers(const Listing& listing, const Interface& interface, std::shared_ptr<Buffer>& registers);
+
+  std::vector<Instruction> prologue_;
+  std::vector<Instruction> body_;
+  std::vector<Listing::Leaf> scalars_;
+  std::vector<Result> results_;
+  std::vector<std::byte*> slots_;
+  std::vector<std::byte*> homes_;
+  Buffer uniforms_;
+  std::shared_ptr<Buffer> registers_;
+  int64_t capacity_ = 0;
+  int64_t cost_ = 0;
+};
+
+}  // namespace ballast::cpu
