@@ -1,0 +1,324 @@
+#include <array>
+#include <cstdlib>
+
+#include "backends/cpu/blas/diagonals.hpp"
+#include "backends/cpu/blas/kernels.hpp"
+#include "backends/cpu/blas/simd.hpp"
+
+namespace ballast::cpu::BALLAST_ISA {
+namespace {
+
+constexpr int64_t kTransposedSide = 64;  // of a block that is transposed within the first cache
+constexpr int64_t kRaggedSide = 16;      // of a block that a band's edge may cross
+
+template <class T>
+struct Block {
+  T* start;
+  int64_t down;
+  int64_t across;
+  int64_t next;  // to the next item
+
+  static Block of(const Matrix& a, int64_t i, int64_t j) {
+    return {static_cast<T*>(a.memory) + a.position(i, j), a.row_stride, a.col_stride, a.batch_stride};
+  }
+  [[nodiscard]] T* at(int64_t i, int64_t j, int64_t item) const { return start + i * down + j * across + item * next; }
+};
+
+struct Extent {
+  int64_t rows;
+  int64_t cols;
+  int64_t items;
+};
+
+// What happens to each element on its way.
+template <class T>
+struct Change {
+  T alpha;
+  bool scales;
+  bool conjugates;
+
+  [[nodiscard]] bool is_none() const { return !scales && !conjugates; }
+
+  template <class P, class Source, class Target>
+  void apply(const Source* from, Target* to) const {
+    const P value = P::load(from).conjugated(conjugates);
+    (scales ? value.scaled(alpha) : value).store(to);
+  }
+};
+
+// A square of 16-byte rows. Interleaving the two halves of the rows, once for each bit of the side, transposes it.
+template <class T>
+void transpose_square(const T* from, int64_t from_step, T* to, int64_t to_step) {
+  using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
+  using Row = typename VectorOf<Bits, 16>::Type;
+  constexpr int kSide = 16 / sizeof(T);
+  Row rows[kSide];
+  unrolled<kSide>([&](int i) { std::memcpy(&rows[i], from + i * from_step, 16); });
+  if constexpr (kSide > 1) {
+    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+#pragma GCC unroll 3
+      for (int bit = 1; bit < kSide; bit *= 2) {
+        const Row old[kSide] = {rows[kLane]...};
+        unrolled<kSide / 2>([&](int i) {
+          rows[2 * i] = __builtin_shufflevector(old[i], old[i + kSide / 2], (kLane / 2 + kLane % 2 * kSide)...);
+          rows[2 * i + 1] =
+              __builtin_shufflevector(old[i], old[i + kSide / 2], (kLane / 2 + kLane % 2 * kSide + kSide / 2)...);
+        });
+      }
+    }(std::make_integer_sequence<int, kSide>{});
+  }
+  unrolled<kSide>([&](int i) { std::memcpy(to + i * to_step, &rows[i], 16); });
+}
+
+// Copies bits, to a target that is best walked down its columns.
+template <class T>
+[[gnu::noinline]] void move(Block<T> from, Block<T> to, Extent extent) {
+  constexpr int64_t kSide = 16 / sizeof(T);
+  const auto [rows, cols, items] = extent;
+  if (to.down == 1 && from.across == 1 && rows >= kSide && cols >= kSide) {
+    // The last square of a row or a column overlaps the one before.
+    for (int64_t item = 0; item < items; ++item) {
+      for (int64_t col = 0; col < cols; col += kSide) {
+        const int64_t j = std::min(col, cols - kSide);
+        for (int64_t row = 0; row < rows; row += kSide) {
+          const int64_t i = std::min(row, rows - kSide);
+          transpose_square(from.at(i, j, item), from.down, to.at(i, j, item), to.across);
+        }
+      }
+    }
+    return;
+  }
+  const bool items_innermost = items > rows;
+  const int64_t inner = items_innermost ? items : rows;
+  const int64_t from_step = items_innermost ? from.next : from.down;
+  const int64_t to_step = items_innermost ? to.next : to.down;
+  for (int64_t outer = 0; outer < (items_innermost ? rows : items); ++outer) {
+    for (int64_t j = 0; j < cols; ++j) {
+      const T* source = items_innermost ? from.at(outer, j, 0) : from.at(0, j, outer);
+      T* target = items_innermost ? to.at(outer, j, 0) : to.at(0, j, outer);
+#pragma GCC unroll 2
+      for (int64_t left = inner; left > 0; --left, source += from_step, target += to_step) *target = *source;
+    }
+  }
+}
+
+template <class Source, class Target>
+[[gnu::noinline]] void copy_dense(Block<Source> from, Block<Target> to, Extent extent,
+                                  const Change<Computed<Source>>& change) {
+  using T = Computed<Source>;
+  constexpr bool kSameType = std::is_same_v<Source, Target>;
+  auto& [rows, cols, items] = extent;
+  if (rows == 1 || (cols > 1 && std::abs(to.across) < std::abs(to.down))) {
+    std::swap(rows, cols);
+    std::swap(from.down, from.across);
+    std::swap(to.down, to.across);
+  }
+  const auto follows = [&](int64_t from_step, int64_t to_step) {
+    return from_step == rows * from.down && to_step == rows * to.down;
+  };
+  if (follows(from.across, to.across)) rows *= std::exchange(cols, 1);
+  if (cols == 1 && follows(from.next, to.next)) rows *= std::exchange(items, 1);
+
+  const auto for_each_line = [&](auto f) {
+    for (int64_t item = 0; item < extent.items; ++item) {
+      for (int64_t j = 0; j < extent.cols; ++j) f(from.at(0, j, item), to.at(0, j, item), extent.rows);
+    }
+  };
+  if (from.down == 1 && to.down == 1) {
+    return for_each_line([change](const Source* source, Target* target, int64_t size) {
+      if (kSameType && change.is_none()) {
+        for_each_pack<T>(0, size, [=]<class P>(P /*pack*/, int64_t i) {
+          std::memmove(target + i, source + i, P::kSize * sizeof(Target));
+        });
+      } else {
+        for_each_pack<T>(0, size,
+                         [=]<class P>(P /*pack*/, int64_t i) { change.template apply<P>(source + i, target + i); });
+      }
+    });
+  }
+  if constexpr (kSameType) {
+    if (from.down == 0 && to.down == 1 && change.is_none()) {
+      return for_each_line(
+          [](Source* source, Target* target, int64_t size) { std::fill_n(target, size, Source{*source}); });
+    }
+    if (change.is_none() || to.down == 1) {
+      move(from, to, extent);
+      if (!change.is_none()) copy_dense(to, to, extent, change);
+      return;
+    }
+  } else if (to.down == 1 && rows > 1 && rows * cols <= kTransposedSide * kTransposedSide) {
+    // Changing the layout and the type in two steps lets each use vectors.
+    std::array<Source, kTransposedSide * kTransposedSide> moved;
+    const Block<Source> between{moved.data(), 1, rows, rows * cols};
+    const int64_t turn = std::ssize(moved) / (rows * cols);
+    for (; items > 0; items -= turn, from.start += turn * from.next, to.start += turn * to.next) {
+      move(from, between, {rows, cols, std::min(turn, items)});
+      copy_dense(between, to, {rows, cols, std::min(turn, items)}, change);
+    }
+    return;
+  }
+  for_each_line([&](const Source* source, Target* target, int64_t size) {
+    for (int64_t i = 0; i < size; ++i) change.template apply<Pack<T, 1>>(source + i * from.down, target + i * to.down);
+  });
+}
+
+// Copies some diagonals of one matrix to another, whose columns are its nearer lines.
+template <class Source, class Target>
+struct Copier {
+  const Matrix& source;
+  const Matrix& target;
+  Diagonals diagonals;
+  int64_t items;
+  Change<Computed<Source>> change;
+
+  // Halves the window until it is dense and suits the cache, or is small.
+  void copy(Window window) const {
+    window.rows = diagonals.rows_of(window.cols, window.rows);
+    window.cols = diagonals.cols_of(window.rows, window.cols);
+    const auto [rows, cols] = window;
+    if (rows.size() <= 0 || cols.size() <= 0) return;
+    const bool in_line = has_contiguous_columns(source) && has_contiguous_columns(target);
+    const bool packed = source.is_packed() || target.is_packed();
+    const bool dense = !packed && diagonals.cover(window);
+    const bool fits = rows.size() * cols.size() <= kTransposedSide * kTransposedSide;
+    if (dense && (in_line || fits)) return copy_block(rows.first, cols.first, {rows.size(), cols.size(), items});
+    if (!packed && diagonals.count() <= kRaggedSide && fits) return copy_diagonals(window);
+    if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) {
+      return copy_columns(window, in_line || !packed);
+    }
+    Window second = window;
+    Range& first_half = rows.size() > cols.size() ? window.rows : window.cols;
+    Range& second_half = rows.size() > cols.size() ? second.rows : second.cols;
+    first_half.end = second_half.first = first_half.first + first_half.size() / kRaggedSide * (kRaggedSide / 2);
+    copy(window);
+    copy(second);
+  }
+
+  void copy_block(int64_t i, int64_t j, Extent extent) const {
+    auto from = Block<Source>::of(source, i, j);
+    auto to = Block<Target>::of(target, i, j);
+    if (source.is_packed()) from.down = 1;
+    if (target.is_packed()) to.down = 1;
+    copy_dense(from, to, extent, change);
+  }
+
+  void copy_diagonals(const Window& window) const {
+    for (int64_t d = diagonals.lowest; d <= diagonals.highest; ++d) {
+      const Range rows = Diagonals{d, d}.rows_of(window.cols, window.rows);
+      if (rows.size() <= 0) continue;
+      auto from = Block<Source>::of(source, rows.first, rows.first + d);
+      auto to = Block<Target>::of(target, rows.first, rows.first + d);
+      from.down += from.across;
+      to.down += to.across;
+      copy_dense(from, to, {rows.size(), 1, items}, change);
+    }
+  }
+
+  // The elements of a packed matrix are evenly spaced along its own lines alone.
+  void copy_columns(const Window& window, bool evenly_spaced) const {
+    for (int64_t j = window.cols.first; j < window.cols.end; ++j) {
+      const Range rows = diagonals.rows_of({j, j + 1}, window.rows);
+      if (evenly_spaced) {
+        copy_block(rows.first, j, {rows.size(), 1, items});
+        continue;
+      }
+      for (int64_t i = rows.first; i < rows.end; ++i) {
+        const Source* from = static_cast<Source*>(source.memory) + source.position(i, j);
+        Target* to = static_cast<Target*>(target.memory) + target.position(i, j);
+        for (int64_t left = items; left > 0; --left, from += source.batch_stride, to += target.batch_stride) {
+          if (change.is_none()) {
+            std::memmove(to, from, sizeof(Target));
+          } else {
+            change.template apply<Pack<Computed<Source>, 1>>(from, to);
+          }
+        }
+      }
+    }
+  }
+};
+
+template <class T>
+Change<T> change_of(Coefficient alpha, const Matrix& source) {
+  return {element_of<T>(alpha), alpha != kOne, source.conjugate};
+}
+
+// Sets the diagonal to alpha times the source's. That of a Hermitian matrix is real, on either side.
+template <class T>
+void copy_hermitian_diagonal(const Repack& op, Range range) {
+  const auto change = change_of<T>(op.alpha, op.source);
+  for (int64_t i = range.first; i < range.end; ++i) {
+    const T* from = static_cast<T*>(op.source.memory) + op.source.position(i, i);
+    T* to = static_cast<T*>(op.target.memory) + op.target.position(i, i);
+    for (int64_t left = op.batch; left > 0; --left, from += op.source.batch_stride, to += op.target.batch_stride) {
+      T value = op.source.unit_diagonal ? T{1, 0} : *from;
+      if (op.source.structure == Structure::hermitian) value.imag = 0;
+      change.template apply<Pack<T, 1>>(&value, &value);
+      *to = {value.real, op.target.structure == Structure::hermitian ? 0 : value.imag};
+    }
+  }
+}
+
+template <class T>
+void repack(const Repack& op, const Window& window) {
+  const Matrix& source = op.source;
+  const Diagonals wanted = Diagonals::of(op.target, !op.target.unit_diagonal);
+  const auto copy = [&](const Matrix& from, Diagonals diagonals, Coefficient alpha) {
+    const Diagonals both = diagonals.within(wanted);
+    if (both.count() <= 0) return;
+    Copier<T, T>{from, op.target, both, op.batch, change_of<Computed<T>>(alpha, from)}.copy(window);
+  };
+  const auto fill = [&](Diagonals diagonals, Coefficient value) {
+    const auto computed = element_of<Computed<T>>(value);
+    T element;
+    Pack<Computed<T>, 1>::load(&computed).store(&element);
+    copy(Matrix::general(&element, 0, source.rows, source.cols, 0, 0, 0), diagonals, kOne);
+  };
+  if (op.alpha == kZero) return fill(wanted, kZero);
+
+  const bool hermitian = source.structure == Structure::hermitian || op.target.structure == Structure::hermitian;
+  Diagonals known = Diagonals::of(source, true);
+  if (hermitian || source.unit_diagonal) {
+    copy(source, {known.lowest, -1}, op.alpha);
+    copy(source, {1, known.highest}, op.alpha);
+    if (!hermitian) fill({0, 0}, op.alpha);
+    if constexpr (kIsComplex<T>) {
+      const Range diagonal = Diagonals{0, 0}.rows_of(window.cols, window.rows);
+      if (hermitian && !op.target.unit_diagonal) copy_hermitian_diagonal<T>(op, diagonal);
+    }
+  } else {
+    copy(source, known, op.alpha);
+  }
+  if (is_mirrored(source)) {
+    copy(mirror_of(source), Diagonals::of(source, false).transposed(), op.alpha);
+    known = {1 - known.count(), known.count() - 1};
+  }
+  fill({wanted.lowest, known.lowest - 1}, kZero);
+  fill({known.highest + 1, wanted.highest}, kZero);
+}
+
+template <class Source, class Target>
+void convert(const Repack& op, const Window& window) {
+  Copier<Source, Target>{op.source, op.target, Diagonals::of(op.target, true), op.batch,
+                         change_of<float>(op.alpha, op.source)}
+      .copy(window);
+}
+
+bool is_nearer_along_rows(const Matrix& a) {
+  if (a.is_packed()) return a.packing == Packing::packed_rows;
+  return a.cols > 1 && (a.rows == 1 || std::abs(a.col_stride) < std::abs(a.row_stride));
+}
+
+}  // namespace
+
+void copy_kernel(const Conversion& op, const Window& window) {
+  if (is_nearer_along_rows(op.target)) {
+    const Conversion transposed{{op, op.alpha, op.source.transposed(), op.target.transposed()}, op.target_dtype};
+    return copy_kernel(transposed, {window.cols, window.rows});
+  }
+  with_float_type(is_16_bit(op.dtype) ? op.dtype : op.target_dtype, [&]<class T>(T /*type*/) {
+    if (op.dtype == op.target_dtype) return repack<T>(op, window);
+    if constexpr (kIs16Bit<T>) is_16_bit(op.dtype) ? convert<T, float>(op, window) : convert<float, T>(op, window);
+  });
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA

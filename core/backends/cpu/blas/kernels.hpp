@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backend/blas_ops.hpp"
+#include "backends/cpu/isa.hpp"
+
+// The vectorised kernels. Each runs its whole batch on the calling thread and allocates nothing.
+namespace ballast::cpu {
+
+struct Range {
+  int64_t first;
+  int64_t end;
+
+  [[nodiscard]] int64_t size() const { return end - first; }
+};
+
+struct Window {
+  Range rows;
+  Range cols;
+};
+
+// A Repack whose target may also be float32 for a 16-bit source, or the reverse. Both are then general and full.
+struct Conversion : Repack {
+  DType target_dtype;
+};
+
+// A Trsm or a Trmm.
+struct Sweep : Trsm {
+  bool solves;
+};
+
+// The rows that matvec_kernel can take at once fill this many bytes, in the type that it computes in.
+inline constexpr int64_t kMatVecBlockBytes = 16384;
+// The widest tile has this many vectors.
+inline constexpr int kTileVectors = 3;
+
+constexpr DType computed_as(DType dtype) { return is_16_bit(dtype) ? DType::float32 : dtype; }
+
+inline bool has_contiguous_columns(const Matrix& a) {
+  return a.is_packed() ? a.packing == Packing::packed_columns : a.row_stride == 1 || a.rows == 1;
+}
+
+inline bool has_contiguous_rows(const Matrix& a) {
+  return a.is_packed() ? a.packing == Packing::packed_rows : a.col_stride == 1 || a.cols == 1;
+}
+
+BALLAST_IN_EACH_ISA(
+    // The columns of a and c are contiguous, b has any strides, and nothing is 16-bit.
+    void product_kernel(const Gemm& op);
+    // The rows of b are contiguous, and a has any strides.
+    void sweep_kernel(const Sweep& op);
+    // Writes the target's stored elements within the window.
+    void copy_kernel(const Conversion& op, const Window& window);
+    // Writes those rows of y. Here a may be triangular too, and x is contiguous and of the type computed in.
+    void matvec_kernel(const MatVec& op, Range rows);
+    // x is contiguous.
+    void substitution_kernel(const TriangularSolveVec& op);
+    // Updates those of a's contiguous lines, which are its columns if they can be. x and y are contiguous.
+    void rank_update_kernel(const RankUpdate& op, Range lines);
+    // The width of the vectors that they use.
+    int64_t vector_bytes();)
+
+}  // namespace ballast::cpu

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backend/queue.hpp"
+#include "backends/cpu/blas/kernels.hpp"
+
+// Ballast's own routines: they block the work for the cache, share it among threads and call the kernels. Sizes and
+// strides are 64-bit throughout, and scratch does not grow with the matrices.
+namespace ballast::cpu::own {
+
+// The largest order of a symmetric or Hermitian operand of `multiply`.
+inline constexpr int64_t kMaxStructuredOrder = 192;
+
+// Any shape. Besides what a Gemm allows, a or c may be symmetric or Hermitian.
+void multiply(Workspace& workspace, const Gemm& op);
+// For 16-bit operands: widens them panel by panel, and hands the float32 products back to the queue.
+void multiply_widened(Queue& queue, const Gemm& op);
+
+// Any order, but quickest while the triangle fits the second cache.
+void sweep(Workspace& workspace, const Sweep& op);
+
+void copy(const Conversion& op);
+
+void run(Workspace& workspace, const MatVec& op);
+void run(Workspace& workspace, const TriangularMatVec& op);
+void run(Workspace& workspace, const TriangularSolveVec& op);
+void run(Workspace& workspace, const RankUpdate& op);
+
+}  // namespace ballast::cpu::own

@@ -1,0 +1,99 @@
+#include "backend/blocked.hpp"
+#include "backends/cpu/blas/diagonals.hpp"
+#include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/work.hpp"
+
+// Level 2 and copies.
+namespace ballast::cpu::own {
+namespace {
+
+// What starting on a line costs, however short it is.
+constexpr double kLineCost = 32;
+
+// A vector that is contiguous and of the type computed in: the caller's own if it can be, or else a copy.
+class Contiguous {
+ public:
+  Contiguous(Workspace& workspace, BlasOp op, const Vector& x, bool always_copy = false) : vector_(x) {
+    if (!always_copy && !is_16_bit(op.dtype) && (x.stride == 1 || x.size == 1)) return;
+    if (x.batch_stride == 0) op.batch = 1;
+    const DType dtype = computed_as(op.dtype);
+    memory_ = workspace.scratch(checked_multiply(op.batch, x.size * size_of(dtype), "the size of a vector's copy"));
+    vector_ = {memory_.get(), 0, x.size, 1, x.batch_stride == 0 ? 0 : x.size};
+    copy({{op, kOne, blocked::as_column(x), blocked::as_column(vector_)}, dtype});
+  }
+
+  [[nodiscard]] const Vector& get() const { return vector_; }
+  [[nodiscard]] bool is_copy() const { return memory_ != nullptr; }
+
+ private:
+  Scratch memory_;
+  Vector vector_;
+};
+
+// Of an average row.
+double row_cost(DType dtype, const Matrix& a, bool with_implied) {
+  const auto stored = static_cast<double>(std::min(a.cols, Diagonals::of(a, true).count()));
+  const double share = a.structure != Structure::general && a.packing != Packing::band ? 0.5 : 1;
+  return kLineCost + traffic_cost(dtype, stored * share * (with_implied && is_mirrored(a) ? 2 : 1));
+}
+
+void multiply_rows(const MatVec& op) {
+  const double cost = row_cost(op.dtype, op.a, true);
+  const int64_t most = kMatVecBlockBytes / size_of(computed_as(op.dtype));
+  // A block of rows cuts each column short, and memory streams well only in long runs.
+  const bool cuts_columns = op.a.packing != Packing::band && (is_mirrored(op.a) || !has_contiguous_rows(op.a));
+  const int64_t least = cuts_columns ? std::clamp<int64_t>(round_up(op.a.rows / 8, 64), most / 16, most) : 16;
+  const int64_t rows = std::min(most, std::max(least, lines_a_task(cost, 16)));
+  share_out_lines(op.batch, op.a.rows, rows, cost, [&](Range items, Range some, int /*worker*/) {
+    const int64_t item = items.first;
+    BALLAST_CHOSEN_ISA(matvec_kernel)
+    ({{op.dtype, items.size()}, op.alpha, op.a.item(item), op.x.item(item), op.beta, op.y.item(item)}, some);
+  });
+}
+
+}  // namespace
+
+void copy(const Conversion& op) {
+  const bool by_rows = op.target.rows > op.target.cols || (op.target.rows > 1 && !has_contiguous_columns(op.target));
+  const Matrix along = by_rows ? op.target : op.target.transposed();
+  const double cost = 2 * (row_cost(op.dtype, along, false) - kLineCost);
+  share_out_lines(op.batch, along.rows, lines_a_task(cost, 64), cost, [&](Range items, Range lines, int /*worker*/) {
+    const Range all{0, along.cols};
+    const Repack some{{op.dtype, items.size()}, op.alpha, op.source.item(items.first), op.target.item(items.first)};
+    BALLAST_CHOSEN_ISA(copy_kernel)({some, op.target_dtype}, by_rows ? Window{lines, all} : Window{all, lines});
+  });
+}
+
+void run(Workspace& workspace, const MatVec& op) {
+  const Contiguous x(workspace, op, op.x);
+  multiply_rows({op, op.alpha, op.a, x.get(), op.beta, op.y});
+}
+
+void run(Workspace& workspace, const TriangularMatVec& op) {
+  const Contiguous old(workspace, op, op.x, true);
+  multiply_rows({op, kOne, op.a, old.get(), kZero, op.x});
+}
+
+void run(Workspace& workspace, const TriangularSolveVec& op) {
+  const Contiguous x(workspace, op, op.x);
+  share_out(op.batch, row_cost(op.dtype, op.a, false) * op.a.rows, [&](Range items, int /*worker*/) {
+    BALLAST_CHOSEN_ISA(substitution_kernel)(
+        {{op.dtype, items.size()}, op.a.item(items.first), x.get().item(items.first)});
+  });
+  if (x.is_copy()) copy({{op, kOne, blocked::as_column(x.get()), blocked::as_column(op.x)}, op.dtype});
+}
+
+void run(Workspace& workspace, const RankUpdate& op) {
+  const Contiguous x(workspace, op, op.x);
+  const auto y = op.y ? std::optional(Contiguous(workspace, op, *op.y)) : std::nullopt;
+  const Matrix along = has_contiguous_columns(op.a) ? op.a.transposed() : op.a;
+  const double cost = 2 * row_cost(op.dtype, along, false);
+  share_out_lines(op.batch, along.rows, lines_a_task(cost, 1), cost, [&](Range items, Range lines, int /*worker*/) {
+    const int64_t item = items.first;
+    const auto y_item = y ? std::optional(y->get().item(item)) : std::nullopt;
+    BALLAST_CHOSEN_ISA(rank_update_kernel)
+    ({{op.dtype, items.size()}, op.alpha, x.get().item(item), y_item, op.conjugate, op.a.item(item)}, lines);
+  });
+}
+
+}  // namespace ballast::cpu::own

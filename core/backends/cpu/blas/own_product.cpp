@@ -1,0 +1,190 @@
+#include "backend/blocked.hpp"
+#include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/work.hpp"
+
+namespace ballast::cpu::own {
+namespace {
+
+constexpr int64_t kBlockSide = kMaxStructuredOrder;
+constexpr int64_t kBlockDepth = 256;
+constexpr int64_t kThinBlockBytes = 32768;  // a thin block grows long until it is this large
+constexpr int64_t kPackedBytes = 4096;      // of one operand, for as many small items as fit
+constexpr int64_t kTileMultiple = 48;       // rows that whole tiles cover, for every type and instruction set
+constexpr int64_t kMaxDepthParts = 64;
+
+bool is_plain(DType dtype, const Matrix& a) { return a.structure == Structure::general && !is_16_bit(dtype); }
+
+Gemm transposed(const Gemm& op) {
+  return {op, op.alpha, op.b.transposed(), op.a.transposed(), op.beta, op.c.transposed(), op.c_dtype};
+}
+
+// Vectors run down the columns of a and c. A c that is copied anyway leaves the choice to a.
+bool is_better_transposed(const Gemm& op) {
+  if (op.c.structure != Structure::general) return !has_contiguous_columns(op.a) && has_contiguous_rows(op.b);
+  if (!has_contiguous_columns(op.c)) return true;
+  if (op.c.rows == 1) return op.c.cols > 1 && has_contiguous_rows(op.c) && has_contiguous_rows(op.b);
+  // As a row, a lone column needs no copy of a.
+  return op.c.cols == 1 && !has_contiguous_columns(op.a);
+}
+
+// The product in blocks. Each operand that the kernel cannot take as it is passes through a worker's buffer.
+class Blocks {
+ public:
+  Blocks(Workspace& workspace, const Gemm& op)
+      : op_(op),
+        dtype_(computed_as(op.dtype)),
+        depth_(op.a.cols, kBlockDepth),
+        rows_(op.c.rows, side_beside(std::max(depth_.size, std::min(op.c.cols, kBlockSide)))),
+        cols_(op.c.cols, side_beside(std::max(depth_.size, std::min(op.c.rows, kBlockSide)))),
+        items_(op.batch, items_a_block()),
+        a_(workspace, packs_a(op), dtype_, items_.size * rows_.size * depth_.size),
+        b_(workspace, packs_b(op), dtype_, items_.size * depth_.size * cols_.size),
+        c_(workspace, packs_c(op), dtype_, items_.size * rows_.size * cols_.size) {}
+
+  static bool packs_a(const Gemm& op) { return !is_plain(op.dtype, op.a) || !has_contiguous_columns(op.a); }
+  static bool packs_b(const Gemm& op) { return !is_plain(op.dtype, op.b); }
+  static bool packs_c(const Gemm& op) { return !is_plain(op.c_dtype, op.c); }
+  static bool packs(const Gemm& op) { return packs_a(op) || packs_b(op) || packs_c(op); }
+
+  static double cost(DType dtype, double m, double n, double k) {
+    return traffic_cost(dtype, m * k + k * n + m * n) + arithmetic_cost(dtype, m * n * k);
+  }
+
+  void run() const {
+    const double block_cost = items_.size * cost(dtype_, rows_.size, cols_.size, depth_.length);
+    share_out(items_.count * cols_.count * rows_.count, block_cost, [this](Range blocks, int worker) {
+      for (int64_t block = blocks.first; block < blocks.end; ++block) {
+        const int64_t column = block / rows_.count;
+        run_block(items_[column / cols_.count], rows_[block % rows_.count], cols_[column % cols_.count], worker);
+      }
+    });
+  }
+
+ private:
+  [[nodiscard]] int64_t side_beside(int64_t other) const {
+    return std::max(kBlockSide, kThinBlockBytes / size_of(dtype_) / other / kTileMultiple * kTileMultiple);
+  }
+
+  [[nodiscard]] int64_t items_a_block() const {
+    if (!packs(op_)) return static_cast<int64_t>(kTaskCost / cost(dtype_, op_.c.rows, op_.c.cols, depth_.length));
+    const int64_t largest = std::max({rows_.size * depth_.size, depth_.size * cols_.size, rows_.size * cols_.size});
+    return kPackedBytes / size_of(dtype_) / largest;
+  }
+
+  [[nodiscard]] Matrix input(const Matrix& part, const WorkerBuffers& buffers, int64_t items, int worker) const {
+    if (!buffers) return part;
+    Matrix packed = buffers.matrices(worker, part.rows, part.cols);
+    // Only b is ever packed for its type alone, and the kernel takes it in either layout.
+    if (&buffers == &b_ && !has_contiguous_columns(part)) {
+      packed = buffers.matrices(worker, part.cols, part.rows).transposed();
+    }
+    if (part.batch_stride == 0) packed.batch_stride = 0;
+    copy_here(op_.dtype, part.conjugated(part.conjugate), dtype_, packed, part.batch_stride == 0 ? 1 : items);
+    return packed.conjugated(part.conjugate);
+  }
+
+  void run_block(Range items, Range rows, Range cols, int worker) const {
+    const Matrix c = part_of(op_.c, items.first, rows, cols);
+    const Matrix sums = c_ ? c_.matrices(worker, c.rows, c.cols) : c;
+    if (c_ && op_.beta != kZero) copy_here(op_.c_dtype, c, dtype_, sums, items.size());
+    for (int64_t k = 0; k < depth_.count; ++k) {
+      const Matrix a = input(part_of(op_.a, items.first, rows, depth_[k]), a_, items.size(), worker);
+      const Matrix b = input(part_of(op_.b, items.first, depth_[k], cols), b_, items.size(), worker);
+      BALLAST_CHOSEN_ISA(product_kernel)(
+          {{dtype_, items.size()}, op_.alpha, a, b, k == 0 ? op_.beta : kOne, sums, dtype_});
+    }
+    if (c_) copy_here(dtype_, sums, op_.c_dtype, c, items.size());
+  }
+
+  const Gemm& op_;
+  DType dtype_;
+  Cut depth_, rows_, cols_, items_;
+  WorkerBuffers a_, b_, c_;
+};
+
+template <class Real>
+void add_into_first(void* memory, int64_t parts, int64_t reals) {
+  auto* sums = static_cast<Real*>(memory);
+  for (int64_t part = 1; part < parts; ++part) {
+    for (int64_t i = 0; i < reals; ++i) sums[i] += sums[part * reals + i];
+  }
+}
+
+// One small c has work for one thread only, unless the inner dimension is cut. Its parts then make a batch.
+void multiply_in_parts(Workspace& workspace, const Gemm& op, int64_t parts) {
+  const DType dtype = computed_as(op.dtype);
+  const int64_t m = op.c.rows;
+  const int64_t n = op.c.cols;
+  const int64_t depth = op.a.cols / parts;
+  const Scratch memory = workspace.scratch(parts * m * n * size_of(dtype));
+  const Matrix sums = Matrix::general(memory.get(), 0, m, n, 1, m, m * n);
+
+  Matrix a = op.a.block(0, 0, m, depth);
+  Matrix b = op.b.block(0, 0, depth, n);
+  a.batch_stride = depth * a.col_stride;
+  b.batch_stride = depth * b.row_stride;
+  Blocks(workspace, {{op.dtype, parts}, op.alpha, a, b, kZero, sums, dtype}).run();
+  if (const int64_t done = parts * depth, rest = op.a.cols - done; rest > 0) {
+    Blocks(workspace, {op, op.alpha, op.a.block(0, done, m, rest), op.b.block(done, 0, rest, n), kOne, sums, dtype})
+        .run();
+  }
+  const auto add = real_part(dtype) == DType::float32 ? add_into_first<float> : add_into_first<double>;
+  const int64_t reals = m * n * (is_complex(dtype) ? 2 : 1);
+  add(memory.get(), parts, reals);
+  if (op.beta != kZero) {
+    BALLAST_CHOSEN_ISA(copy_kernel)({{{op.c_dtype, 1}, op.beta, op.c, sums.item(1)}, dtype}, {{0, m}, {0, n}});
+    add(memory.get(), 2, reals);
+  }
+  copy_here(dtype, sums, op.c_dtype, op.c, 1);
+}
+
+void multiply_oriented(Workspace& workspace, const Gemm& op) {
+  const double cost = Blocks::cost(op.dtype, op.c.rows, op.c.cols, op.a.cols);
+  if (cost * op.batch < kTaskCost && !Blocks::packs(op)) return BALLAST_CHOSEN_ISA(product_kernel)(op);
+  if (op.batch == 1 && std::max(op.c.rows, op.c.cols) <= kBlockSide) {
+    const auto parts = std::min({kMaxDepthParts, op.a.cols / kBlockDepth, static_cast<int64_t>(cost / kTaskCost)});
+    if (parts > 1) return multiply_in_parts(workspace, op, parts);
+  }
+  Blocks(workspace, op).run();
+}
+
+}  // namespace
+
+void multiply(Workspace& workspace, const Gemm& op) {
+  is_better_transposed(op) ? multiply_oriented(workspace, transposed(op)) : multiply_oriented(workspace, op);
+}
+
+void multiply_widened(Queue& queue, const Gemm& op) {
+  constexpr BlasOp kWide{DType::float32, 1};
+  const Cut rows(op.c.rows, 2048);
+  const Cut cols(op.c.cols, 2048);
+  const Cut depth(op.a.cols, 1024);
+  const bool narrows = is_16_bit(op.c_dtype);
+  const blocked::Staged a_panel = blocked::scratch_matrix(queue, kWide, rows.size, depth.size);
+  const blocked::Staged b_panel = blocked::scratch_matrix(queue, kWide, depth.size, cols.size);
+  const blocked::Staged c_panel =
+      narrows ? blocked::scratch_matrix(queue, kWide, rows.size, cols.size) : blocked::Staged{};
+  const auto widened = [&](const Matrix& part, const blocked::Staged& panel, bool reads) {
+    const bool down = part.is_column_major();
+    const Matrix wide =
+        Matrix::general(panel.memory.get(), 0, part.rows, part.cols, down ? 1 : part.cols, down ? part.rows : 1, 0);
+    if (reads) copy({{{op.dtype, 1}, kOne, part, wide}, kWide.dtype});
+    return wide;
+  };
+  for (int64_t item = 0; item < op.batch; ++item) {
+    for (int64_t block = 0; block < rows.count * cols.count; ++block) {
+      const Range i = rows[block % rows.count];
+      const Range j = cols[block / rows.count];
+      const Matrix c = part_of(op.c, item, i, j);
+      const Matrix sums = narrows ? widened(c, c_panel, op.beta != kZero) : c;
+      for (int64_t k = 0; k < depth.count; ++k) {
+        const Matrix a = widened(part_of(op.a, item, i, depth[k]), a_panel, true);
+        const Matrix b = widened(part_of(op.b, item, depth[k], j), b_panel, true);
+        queue.run(Gemm{kWide, op.alpha, a, b, k == 0 ? op.beta : kOne, sums, kWide.dtype});
+      }
+      if (narrows) copy({{kWide, kOne, sums, c}, op.c_dtype});
+    }
+  }
+}
+
+}  // namespace ballast::cpu::own

@@ -1,0 +1,56 @@
+#include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/work.hpp"
+
+namespace ballast::cpu::own {
+namespace {
+
+constexpr int64_t kPanelBytes = 8192;
+// Past this order, lines a leading dimension apart evict each other from the first cache, so they are packed.
+constexpr int64_t kLargestInPlace = 48;
+
+// Columns of b are independent. They go in panels, through a worker's row-major buffer where need be.
+void sweep_panels(Workspace& workspace, const Sweep& op) {
+  const int64_t n = op.a.rows;
+  const int64_t bytes = size_of(op.dtype);
+  const int64_t tile = kTileVectors * BALLAST_CHOSEN_ISA(vector_bytes)() / bytes;
+  const int64_t fitting = kPanelBytes / bytes / n;
+  const int64_t width = op.b.cols <= fitting ? op.b.cols : std::min(op.b.cols, std::max(tile, fitting / tile * tile));
+  const int64_t items_a_panel = std::clamp<int64_t>(fitting / width, 1, op.batch);
+  const bool packs = !has_contiguous_rows(op.b) || (n > kLargestInPlace && width < op.b.cols);
+  const WorkerBuffers buffers(workspace, packs, op.dtype, items_a_panel * n * width);
+  const double column_cost =
+      traffic_cost(op.dtype, 2.0 * n + 0.5 * n * n / width) + arithmetic_cost(op.dtype, 0.5 * n * n);
+  share_out_lines(op.batch, op.b.cols, width, column_cost, [&](Range items, Range cols, int worker) {
+    const int64_t step = packs ? items_a_panel : items.size();
+    for (int64_t item = items.first; item < items.end; item += step) {
+      const int64_t count = std::min(step, items.end - item);
+      const Matrix b = part_of(op.b, item, {0, n}, cols);
+      const Matrix panel = packs ? buffers.matrices(worker, b.cols, n).transposed() : b;
+      if (packs) copy_here(op.dtype, b, op.dtype, panel, count);
+      BALLAST_CHOSEN_ISA(sweep_kernel)({{{op.dtype, count}, op.alpha, op.a.item(item), panel}, op.solves});
+      if (packs) copy_here(op.dtype, panel, op.dtype, b, count);
+    }
+  });
+}
+
+}  // namespace
+
+void sweep(Workspace& workspace, const Sweep& op) {
+  const int64_t n = op.a.rows;
+  if (n <= kLargestInPlace || op.b.cols < 4 * kLargestInPlace) return sweep_panels(workspace, op);
+  // Every panel reads the whole triangle by rows, so it is laid out that way once.
+  const int64_t row_stride = round_up(n, 32) + 16;
+  const Scratch memory = workspace.scratch(n * row_stride * size_of(op.dtype));
+  Matrix a = op.a;
+  a.memory = memory.get();
+  a.offset = a.batch_stride = 0;
+  a.row_stride = row_stride;
+  a.col_stride = 1;
+  a.conjugate = false;
+  for (int64_t item = 0; item < op.batch; ++item) {
+    copy_here(op.dtype, op.a.item(item), op.dtype, a, 1);
+    sweep_panels(workspace, {{{op.dtype, 1}, op.alpha, a, op.b.item(item)}, op.solves});
+  }
+}
+
+}  // namespace ballast::cpu::own

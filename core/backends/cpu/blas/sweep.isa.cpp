@@ -1,0 +1,97 @@
+#include "backends/cpu/blas/tiles.hpp"
+
+// Vectors run along the rows of b, so a tile's columns are a few of those rows. An upper triangle is walked from its
+// last element with negated strides, which makes it a lower one.
+namespace ballast::cpu::BALLAST_ISA {
+namespace {
+
+template <class T>
+struct Triangle {
+  // The rows from `row` on of each of `items` items, whose first elements are at these addresses.
+  struct Step {
+    const T* a;
+    T* b;
+    int64_t row;
+    int64_t last;
+    int64_t items;
+  };
+
+  template <int kCount, int kVectors, int kRows>
+  static void run(const Sweep& op, const Step& step) {
+    using Sums = Tile<T, kCount, kVectors, kRows>;
+    const T alpha = element_of<T>(op.alpha);
+    const bool solves = op.solves;
+    const bool unit = op.a.unit_diagonal;
+    const bool conjugate = op.a.conjugate;
+    const auto turn = Sums::P::turn(conjugate);
+    const int64_t a_down = op.a.row_stride;
+    const int64_t a_across = op.a.col_stride;
+    const int64_t b_down = op.b.row_stride;
+    auto [a, b, row, last, items] = step;
+    for (a += row * a_down; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride) {
+      Sums tile{last};
+      tile.add_products(row, b, b_down, a, a_across, a_down, turn);
+#pragma GCC unroll 4
+      for (int i = 0; i < kRows; ++i) {
+        const T* pivot = a + i * a_down + (row + i) * a_across;
+        T* line = b + (row + i) * b_down;
+        auto x = tile.load(line);
+        if (solves) {
+#pragma GCC unroll 3
+          for (int v = 0; v < kVectors; ++v) x[v] = x[v].scaled(alpha) - tile.sums[i][v];
+          if (!unit) {
+            const Divisor<T> divisor(*pivot, conjugate);
+#pragma GCC unroll 3
+            for (auto& part : x) part = divisor.divide(part);
+          }
+          tile.store(x, line);
+        } else {
+          if (!unit) tile.add_product(i, x, *pivot, turn);
+#pragma GCC unroll 3
+          for (int v = 0; v < kVectors; ++v) {
+            tile.sums[i][v] = (unit ? tile.sums[i][v] + x[v] : tile.sums[i][v]).scaled(alpha);
+          }
+          tile.store(tile.sums[i], line);
+        }
+#pragma GCC unroll 3
+        for (int later = i + 1; later < kRows; ++later) tile.add_product(later, x, pivot[(later - i) * a_down], turn);
+      }
+    }
+  }
+};
+
+// A solve goes down, since it needs the new rows above. A product goes up, since it needs the old ones.
+template <class T>
+void sweep_lower(const Sweep& op) {
+  constexpr int64_t kRows = kTileColumns<T>;
+  const int64_t n = op.a.rows;
+  const int64_t steps = (n + kRows - 1) / kRows;
+  const int64_t turn = std::max<int64_t>(2, items_a_turn<T>(n * std::max(n, op.b.cols)));
+  for (int64_t item = 0; item < op.batch; item += turn) {
+    const int64_t items = std::min(turn, op.batch - item);
+    const T* a = start_of<T>(op.a) + item * op.a.batch_stride;
+    T* b = start_of<T>(op.b) + item * op.b.batch_stride;
+    Tiling<T, Triangle<T>>::cover(op.b.cols, [&](const auto& functions, int64_t column, int64_t last) {
+      for (int64_t step = 0; step < steps; ++step) {
+        const int64_t row = (op.solves ? step : steps - 1 - step) * kRows;
+        functions[std::min(kRows, n - row) - 1](op, {a, b + column, row, last, items});
+      }
+    });
+  }
+}
+
+}  // namespace
+
+void sweep_kernel(const Sweep& op) {
+  Sweep lower = op;
+  if (op.a.uplo == Uplo::upper) {
+    lower.a.offset = op.a.position(op.a.rows - 1, op.a.rows - 1);
+    lower.a.row_stride = -op.a.row_stride;
+    lower.a.col_stride = -op.a.col_stride;
+    lower.b.offset = op.b.position(op.b.rows - 1, 0);
+    lower.b.row_stride = -op.b.row_stride;
+  }
+  with_wide_type(op.dtype, [&]<class T>(T /*type*/) { sweep_lower<T>(lower); });
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <array>
+#include <bit>
+
+#include "backends/cpu/blas/kernels.hpp"
+#include "backends/cpu/blas/simd.hpp"
+
+// A tile is a few vectors long and a few columns wide, and stays in registers. Any length is covered without masks: a
+// tile's last vector is moved back to end where the matrix does, so it overlaps the one before and both compute the
+// same values there. A tile therefore loads a whole column of its output before it stores any of it.
+namespace ballast::cpu::BALLAST_ISA {
+
+template <class T>
+constexpr int kTileColumns = kIsComplex<T> ? 3 : 4;
+
+template <class T, int kCount, int kVectors, int kColumns>
+struct Tile {
+  using P = Pack<T, kCount>;
+  using Column = std::array<P, kVectors>;
+
+  int64_t last;  // where the last vector starts
+  std::array<Column, kColumns> sums{};
+
+  [[nodiscard]] int64_t start(int vector) const {
+    return vector > 0 && vector == kVectors - 1 ? last : vector * kCount;
+  }
+
+  [[gnu::always_inline]] Column load(const T* from) const {
+    Column column;
+#pragma GCC unroll 3
+    for (int i = 0; i < kVectors; ++i) column[i] = P::load(from + start(i));
+    return column;
+  }
+
+  [[gnu::always_inline]] void store(const Column& column, T* to) const {
+#pragma GCC unroll 3
+    for (int i = 0; i < kVectors; ++i) column[i].store(to + start(i));
+  }
+
+  [[gnu::always_inline]] void add_product(int j, const Column& column, const T& factor, typename P::Bits turn) {
+#pragma GCC unroll 3
+    for (int i = 0; i < kVectors; ++i) sums[j][i].add_product(column[i], factor, turn);
+  }
+
+  // Adds `depth` columns of a times as many rows of b.
+  [[gnu::always_inline]] void add_products(int64_t depth, const T* a, int64_t a_step, const T* b, int64_t b_step,
+                                           int64_t b_across, typename P::Bits turn) {
+    for (; depth > 0; --depth, a += a_step, b += b_step) {
+      const Column column = load(a);
+#pragma GCC unroll 4
+      for (int j = 0; j < kColumns; ++j) add_product(j, column, b[j * b_across], turn);
+    }
+  }
+};
+
+// Kernel::run<lanes, vectors, columns> for every tile of T, and the way to cover a length with them.
+template <class T, class Kernel>
+class Tiling {
+ public:
+  using Function = decltype(&Kernel::template run<1, 1, 1>);
+  using ByColumns = std::array<Function, kTileColumns<T>>;
+
+  // Calls f(functions by columns - 1, the tile's first row, where in the tile its last vector starts) for each tile.
+  template <class F>
+  static void cover(int64_t length, F f) {
+    constexpr int64_t kWide = kLanes<T>;
+    static constexpr auto kWidest = by_columns<kWide, kTileVectors>();
+    static constexpr auto kNarrower = by_width(std::make_integer_sequence<int, std::bit_width(unsigned{kWide})>{});
+    int64_t first = 0;
+    while (length - first > 2 * kWide) {
+      // A tile of one vector would have too few sums to hide the latency of adding, so four go as two and two.
+      const int64_t left = length - first;
+      const bool pair = left > 3 * kWide && left <= 4 * kWide;
+      const int64_t rows = pair ? 2 * kWide : std::min(left, 3 * kWide);
+      f(pair ? kNarrower.back()[1] : kWidest, first, rows - kWide);
+      first += rows;
+    }
+    if (first == length) return;
+    const int width = std::bit_width(static_cast<uint64_t>(std::min(length - first, kWide))) - 1;
+    const int64_t last = length - first - (int64_t{1} << width);
+    f(kNarrower[width][last > 0 ? 1 : 0], first, last);
+  }
+
+  static bool is_one_tile(int64_t length) { return length <= kTileVectors * kLanes<T>; }
+
+ private:
+  template <int kCount, int kVectors>
+  static constexpr ByColumns by_columns() {
+    return []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+      return ByColumns{&Kernel::template run<kCount, kVectors, kIndex + 1>...};
+    }(std::make_integer_sequence<int, kTileColumns<T>>{});
+  }
+
+  // Two vectors of one lane are needed only where there is none wider.
+  template <int... kWidth>
+  static constexpr auto by_width(std::integer_sequence<int, kWidth...> /*widths*/) {
+    return std::array<std::array<ByColumns, 2>, sizeof...(kWidth)>{std::array<ByColumns, 2>{
+        by_columns<1 << kWidth, 1>(), by_columns<1 << kWidth, (kWidth > 0 || kLanes<T> == 1) ? 2 : 1>()}...};
+  }
+};
+
+// How many items of a batch each tile takes before the next tile has its turn: few enough to stay in the first cache.
+template <class T>
+int64_t items_a_turn(int64_t item_elements) {
+  constexpr int64_t kTurnBytes = 4096;
+  return std::max<int64_t>(1, kTurnBytes / static_cast<int64_t>(sizeof(T)) / item_elements);
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA
