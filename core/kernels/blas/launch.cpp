@@ -11,8 +11,10 @@
 namespace ballast::kernels {
 namespace {
 
-// Enough to fill any GPU. PoCL compiles a kernel a second time for grids of 65,535 or more.
-constexpr int64_t kMostGroups = 32768;
+// Fewer than 2^31 threads a launch, which devices with 32-bit addresses need.
+constexpr int64_t kMostGroups = int64_t{1} << 22;
+// Enough for any processor's cores to share evenly, and few enough that starting a group costs nothing.
+constexpr int64_t kMostLoneThreads = 4096;
 // The parts that one thread adds.
 constexpr int64_t kBundle = 64;
 
@@ -43,12 +45,6 @@ int blas_threads(const KernelQueue& queue) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(limits.max_group_size, 256))));
 }
 
-Arguments::Arguments(DType dtype, int64_t jobs) : is_double_(real_part(dtype) == DType::float64) {
-  const int64_t run = ceil_div(jobs, kMostGroups);
-  groups_ = ceil_div(jobs, run);
-  add_all(jobs, run);
-}
-
 void Arguments::add(Coefficient coefficient) {
   for (const double part : {coefficient.real, coefficient.imag}) {
     add(is_double_ ? Argument(part) : Argument(static_cast<float>(part)));
@@ -68,11 +64,16 @@ void Arguments::add(const Delivery& delivery) {
           delivery.parts);
 }
 
-void launch(KernelQueue& queue, const Variant& variant, const Arguments& arguments) {
+void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments) {
   KernelKey key{variant.file, {static_cast<int64_t>(variant.input), static_cast<int64_t>(variant.output)}};
   std::ranges::transform(variant.constants, key.parameters.begin() + 2, &Constant::value);
   const int threads = blas_threads(queue);
-  queue.launch(key, [&] { return source_of(variant, threads); }, {arguments.groups(), threads}, arguments.list());
+  const int64_t run = threads == 1 ? ceil_div(jobs, kMostLoneThreads) : 1;
+  for (int64_t first = 0; first < jobs; first += kMostGroups * run) {
+    const int64_t count = std::min(jobs - first, kMostGroups * run);
+    arguments.set_jobs(first, first + count, run);
+    queue.launch(key, [&] { return source_of(variant, threads); }, {ceil_div(count, run), threads}, arguments.list());
+  }
 }
 
 Partials::Partials(KernelQueue& queue, const Result& result, int64_t parts)

@@ -47,10 +47,14 @@ struct Delivery {
 
 class Arguments {
  public:
-  // Every kernel's first two parameters are the count of jobs and how many of them a group takes.
-  Arguments(DType dtype, int64_t jobs);
+  explicit Arguments(DType dtype) : is_double_(real_part(dtype) == DType::float64) {}
 
-  [[nodiscard]] int64_t groups() const { return groups_; }
+  // Every kernel's first three parameters: its jobs, and how many of them a group takes.
+  void set_jobs(int64_t first, int64_t end, int64_t run) {
+    list_[0] = first;
+    list_[1] = end;
+    list_[2] = run;
+  }
   [[nodiscard]] std::span<const Argument> list() const { return {list_.data(), count_}; }
 
   template <class... Parts>
@@ -65,19 +69,18 @@ class Arguments {
   void add(const Operand& a);
   void add(const Delivery& delivery);
 
-  std::array<Argument, 48> list_;
-  size_t count_ = 0;
-  int64_t groups_;
+  std::array<Argument, 56> list_;
+  size_t count_ = 3;
   bool is_double_;
 };
 
-void launch(KernelQueue& queue, const Variant& variant, const Arguments& arguments);
+void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments);
 
 template <class... Parts>
 void launch(KernelQueue& queue, const Variant& variant, int64_t jobs, const Parts&... parts) {
-  Arguments arguments(variant.input, jobs);
+  Arguments arguments(variant.input);
   arguments.add_all(parts...);
-  launch(queue, variant, arguments);
+  launch_jobs(queue, variant, jobs, arguments);
 }
 
 // The bytes of a sum of this dtype's products.

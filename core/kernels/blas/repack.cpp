@@ -24,8 +24,11 @@ void repack(KernelQueue& queue, const Repack& op) {
   const Matrix source = turned ? op.source.transposed() : op.source;
   const Operand target(turned ? op.target.transposed() : op.target);
 
-  // A tile is square, but for what a short side leaves to the long one. What both leave goes to the batch.
-  const int32_t short_bits = std::min(bits_to_count(target.cols), kTileBits / 2);
+  // A tile is square where it transposes or follows a band, and otherwise tall. What one side is too short to use goes
+  // to the other, and what both leave goes to the batch.
+  const bool across = runs_along_rows(source);
+  const bool square = across || op.target.packing == Packing::band || source.structure != Structure::general;
+  const int32_t short_bits = square ? std::min(bits_to_count(target.cols), kTileBits / 2) : 0;
   const int32_t row_bits = std::min(bits_to_count(target.rows), kTileBits - short_bits);
   const int32_t col_bits = std::min(bits_to_count(target.cols), kTileBits - row_bits);
   const int64_t cols = int64_t{1} << col_bits;
@@ -34,7 +37,7 @@ void repack(KernelQueue& queue, const Repack& op) {
   const int64_t items = int64_t{1} << (kTileBits - row_bits - col_bits);
   launch(queue, {"repack.cl", op.dtype, op.dtype, {{"TILE", 1 << kTileBits}}},
          stack * ceil_div(target.cols, cols) * ceil_div(op.batch, items), op.batch, target.rows, target.cols, op.alpha,
-         Operand(source), target, row_bits, col_bits, stack, int32_t{runs_along_rows(source)});
+         Operand(source), target, row_bits, col_bits, stack, int32_t{across});
 }
 
 }  // namespace ballast::kernels

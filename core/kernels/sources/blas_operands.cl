@@ -16,9 +16,14 @@ DEVICE i64 least(i64 a, i64 b) { return a < b ? a : b; }
 DEVICE i64 most(i64 a, i64 b) { return a > b ? a : b; }
 DEVICE i64 pieces(i64 count, i64 size) { return (count + size - 1) / size; }
 
-// Each group takes a run of neighbouring jobs.
-#define FOR_EACH_JOB(job, jobs, run) \
-  for (i64 job = GROUP_ID * (run), last_job = least(job + (run), jobs); job < last_job; ++job)
+// A lone thread takes a run of neighbouring jobs. A larger group takes one: a loop would tempt its compiler to keep
+// every index that the jobs share in a register.
+#define JOBS i64 first_job, i64 end_job, i64 run
+#if THREADS > 1
+#define FOR_EACH_JOB(job) for (i64 job = first_job + GROUP_ID, once = 1; once; once = 0)
+#else
+#define FOR_EACH_JOB(job) for (i64 job = first_job + GROUP_ID * run, end_run = least(job + run, end_job); job < end_run; ++job)
+#endif
 
 // A matrix is stored where -below <= j - i <= above. The lines of packed storage grow or shrink by a curve of 1 or -1.
 typedef struct {

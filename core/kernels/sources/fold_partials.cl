@@ -1,8 +1,8 @@
 // Adds each BUNDLE consecutive parts of a product's sums, in order. A thread has one bundle of one element.
 
-KERNEL(THREADS)(i64 jobs, i64 run, RESULT, GLOBAL Value* terms, i64 term_count) {
+KERNEL(THREADS)(JOBS, RESULT, GLOBAL Value* terms, i64 term_count) {
   const i64 elements = batch * n * m;
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 index = job * THREADS + THREAD;
     const i64 part = index / elements, e = index % elements;
     const i64 i = e % m, j = e / m % n, item = e / m / n;

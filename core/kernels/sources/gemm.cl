@@ -80,12 +80,12 @@ DEVICE void accumulate(Value* sums, i32 patch, LOCAL Value* a_tile, LOCAL Value*
   for (i32 turn = 0, patch = THREAD; turn < TURNS; ++turn, patch += THREADS) \
     if (TURNS == 1 || (patch_row(patch, 0) < rows && patch_col(patch) < cols))
 
-KERNEL(THREADS)(i64 jobs, i64 run, RESULT, MATRIX(Input, a), MATRIX(Input, b), i64 k, i64 span) {
+KERNEL(THREADS)(JOBS, RESULT, MATRIX(Input, a), MATRIX(Input, b), i64 k, i64 span) {
   SHARED Value a_tile[TILE_K * (TILE_M + PAD)];
   SHARED Value b_tile[TILE_K * (TILE_N + PAD)];
   const i64 tiles_m = pieces(m, TILE_M), tiles = tiles_m * pieces(n, TILE_N);
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 i0 = job % tiles % tiles_m * TILE_M, j0 = job % tiles / tiles_m * TILE_N;
     const i64 item = job / tiles % batch, stretch = job / tiles / batch;
     const i32 rows = (i32)least(TILE_M, m - i0), cols = (i32)least(TILE_N, n - j0);

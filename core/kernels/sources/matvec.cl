@@ -7,7 +7,7 @@ DEVICE Value diagonal_term(GLOBAL Input* start, Layout a, i64 i, GLOBAL Input* x
   return ZERO;
 }
 
-#define PARAMETERS i64 jobs, i64 run, RESULT, MATRIX(Input, a), VECTOR(Input, x), i64 k, i64 span
+#define PARAMETERS JOBS, RESULT, MATRIX(Input, a), VECTOR(Input, x), i64 k, i64 span
 
 #if ALONG_ROWS
 
@@ -41,7 +41,7 @@ KERNEL(THREADS)(PARAMETERS) {
   const Layout layout = LAYOUT_OF(a);
   const i32 slot = THREAD / ABREAST, lane = THREAD % ABREAST * OWN;
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 index = job * ROWS + slot;
     const i64 i = index % m, item = index / m % batch, part = index / m / batch;
     Value sums[OWN];
@@ -61,7 +61,6 @@ KERNEL(THREADS)(PARAMETERS) {
       UNROLL for (i32 o = 0; o < LANES / 4; ++o) sum = plus(sum, total[o]);
       DELIVER(item, i, 0, part, sum)
     }
-    MEET();
   }
 }
 
@@ -100,7 +99,7 @@ KERNEL(THREADS)(PARAMETERS) {
   const Layout layout = LAYOUT_OF(a);
   const i64 shares = pieces(m, OWN);
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 index = job * THREADS + THREAD;
     const i64 i0 = index % shares * OWN, item = index / shares % batch, part = index / shares / batch;
     if (part >= parts) continue;

@@ -3,13 +3,13 @@
 // Each `span` rows of a column go to 2^lane_bits threads.
 
 KERNEL(THREADS)
-(i64 jobs, i64 run, i64 batch, i64 m, i64 n, MATRIX(Value, a), COEFFICIENT(alpha), COEFFICIENT(alpha2),
+(JOBS, i64 batch, i64 m, i64 n, MATRIX(Value, a), COEFFICIENT(alpha), COEFFICIENT(alpha2),
  VECTOR(Input, x), VECTOR(Input, y), i32 both, i32 conjugate_down, i32 conjugate_across, i32 lane_bits, i64 span) {
   const Layout layout = LAYOUT_OF(a);
   const i32 lanes = THREADS > 1 ? 1 << lane_bits : 1;
   const i64 stretches = pieces(m, span);
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 index = (job * THREADS + THREAD) >> lane_bits;
     const i64 stretch = index % stretches, j = index / stretches % n, item = index / stretches / n;
     const i64 begin = most(0, j - a_above) + stretch * span, end = least(least(m, j + a_below + 1), begin + span);

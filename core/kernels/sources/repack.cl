@@ -4,36 +4,73 @@
 // written down its columns, and read along its rows where `across` says that those are the source's contiguous lines.
 // Only the `stack` tiles of each strip of columns that can reach the target's band are visited.
 
+DEVICE Value times_unless_one(Value alpha, Value v) { return equals(alpha, 1) ? v : scaled(alpha, v); }
+
+// Whether a block is all stored, at plain strides, with no diagonal element that needs care.
+DEVICE bool is_plain(Layout a, i64 i0, i64 j0, i32 rows, i32 cols) {
+  const bool meets_diagonal = i0 < j0 + cols && j0 < i0 + rows;
+  return is_stored(a, i0 + rows - 1, j0) && is_stored(a, i0, j0 + cols - 1) && a.row_curve == 0 && a.col_curve == 0 &&
+         !(meets_diagonal && has(a, HERMITIAN));
+}
+
 KERNEL(THREADS)
-(i64 jobs, i64 run, i64 batch, i64 m, i64 n, COEFFICIENT(alpha), MATRIX(Input, source), MATRIX(Output, target),
- i32 row_bits, i32 col_bits, i64 stack, i32 across) {
+(JOBS, i64 batch, i64 m, i64 n, COEFFICIENT(alpha), MATRIX(Input, source), MATRIX(Output, target), i32 row_bits,
+ i32 col_bits, i64 stack, i32 across) {
   SHARED Value tile[TILE + TILE / 32];
   const Layout from = LAYOUT_OF(source), to = LAYOUT_OF(target);
   const Value alpha = VALUE_OF(alpha);
-  const i32 rows = 1 << row_bits, cols = 1 << col_bits, item_bits = row_bits + col_bits;
-  const i64 strips = pieces(n, cols);
+  const i32 height = 1 << row_bits, width = 1 << col_bits, item_bits = row_bits + col_bits;
+  const i64 strips = pieces(n, width);
 
-  FOR_EACH_JOB(job, jobs, run) {
-    const i64 j0 = job / stack % strips * cols, first = job / stack / strips * (TILE >> item_bits);
-    const i64 i0 = most(0, j0 - target_above) + job % stack * rows;
-    const i32 count = i0 < m && i0 - (j0 + cols - 1) <= target_below ? TILE : 0;
+  FOR_EACH_JOB(job) {
+    const i64 j0 = job / stack % strips * width, first = job / stack / strips * (TILE >> item_bits);
+    const i64 i0 = most(0, j0 - target_above) + job % stack * height;
+    const i32 items = (i32)least(TILE >> item_bits, batch - first);
+    const i32 rows = (i32)least(height, m - i0), cols = (i32)least(width, n - j0);
+    if (rows <= 0 || i0 - (j0 + cols - 1) > target_below) continue;
+    const bool plain = is_plain(from, i0, j0, rows, cols) && is_plain(to, i0, j0, rows, cols) && !equals(alpha, 0);
+    GLOBAL Input* from_corner = START_OF(source, first) + i0 * from.row_stride + j0 * from.col_stride;
+    GLOBAL Output* to_corner = START_OF(target, first) + i0 * to.row_stride + j0 * to.col_stride;
 
-    UNROLL_SHARE for (i32 base = 0; base < TILE; base += THREADS) {
-      if (base >= count) break;
+    // A lone thread has no neighbours to read beside, and the tile fits its cache.
+    if (THREADS == 1 && plain) {
+      for (i32 line = 0; line < items * cols; ++line) {
+        GLOBAL Input* read = from_corner + line / cols * from.batch_stride + line % cols * from.col_stride;
+        GLOBAL Output* written = to_corner + line / cols * to.batch_stride + line % cols * to.col_stride;
+        for (i32 r = 0; r < rows; ++r) {
+          const Value v = read_stored(read + r * from.row_stride, from);
+          write_output(written + r * to.row_stride, times_unless_one(alpha, v));
+        }
+      }
+      continue;
+    }
+
+    const i32 count = THREADS > 1 ? TILE : items << item_bits;
+    UNROLL_SHARE for (i32 base = 0; base < count; base += THREADS) {
       const i32 e = base + THREAD, slot = e >> item_bits;
-      const i32 r = (across ? e >> col_bits : e) & (rows - 1), q = (across ? e : e >> row_bits) & (cols - 1);
-      const bool wanted = first + slot < batch && i0 + r < m && j0 + q < n && is_stored(to, i0 + r, j0 + q);
+      const i32 r = (across ? e >> col_bits : e) & (height - 1), q = (across ? e : e >> row_bits) & (width - 1);
       const i32 place = (slot << item_bits) + (q << row_bits) + r;
-      tile[place + place / 32] =
-          wanted && !equals(alpha, 0) ? element(START_OF(source, first + slot), from, i0 + r, j0 + q) : ZERO;
+      Value v = ZERO;
+      if (slot < items && r < rows && q < cols) {
+        if (plain) {
+          v = read_stored(from_corner + slot * from.batch_stride + r * from.row_stride + q * from.col_stride, from);
+        } else if (is_stored(to, i0 + r, j0 + q) && !equals(alpha, 0)) {
+          v = element(START_OF(source, first + slot), from, i0 + r, j0 + q);
+        }
+      }
+      tile[place + place / 32] = v;
     }
     MEET();
     for (i32 e = THREAD; e < count; e += THREADS) {
-      const i64 item = first + (e >> item_bits), i = i0 + (e & (rows - 1)), j = j0 + (e >> row_bits & (cols - 1));
-      if (item >= batch || i >= m || j >= n || !is_stored(to, i, j)) continue;
-      const Value v = equals(alpha, 1) ? tile[e + e / 32] : scaled(alpha, tile[e + e / 32]);
-      write_output(START_OF(target, item) + position(to, i, j), i == j && has(to, HERMITIAN) ? real_only(v) : v);
+      const i32 slot = e >> item_bits, r = e & (height - 1), q = e >> row_bits & (width - 1);
+      if (slot >= items || r >= rows || q >= cols) continue;
+      const Value v = times_unless_one(alpha, tile[e + e / 32]);
+      if (plain) {
+        write_output(to_corner + slot * to.batch_stride + r * to.row_stride + q * to.col_stride, v);
+      } else if (is_stored(to, i0 + r, j0 + q)) {
+        const bool is_real = i0 + r == j0 + q && has(to, HERMITIAN);
+        write_output(START_OF(target, first + slot) + position(to, i0 + r, j0 + q), is_real ? real_only(v) : v);
+      }
     }
-    MEET();
   }
 }

@@ -24,12 +24,12 @@ DEVICE void stage(LOCAL Value* tile, i32 width, bool along_rows, GLOBAL Input* f
 }
 
 KERNEL(THREADS)
-(i64 jobs, i64 run, i64 batch, COEFFICIENT(alpha), COEFFICIENT(beta), MATRIX(Output, c), MATRIX(Input, a),
+(JOBS, i64 batch, COEFFICIENT(alpha), COEFFICIENT(beta), MATRIX(Output, c), MATRIX(Input, a),
  MATRIX(Input, b)) {
   SHARED Value a_tile[ITEMS * K * PITCH(M)];
   SHARED Value b_tile[ITEMS * K * PITCH(N)];
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 first = job * ITEMS;
     const i32 items = (i32)least(ITEMS, batch - first);
     stage(a_tile, M, A_ALONG_ROWS, START_OF(a, first), LAYOUT_OF(a), items);
@@ -59,6 +59,5 @@ KERNEL(THREADS)
         }
       }
     }
-    MEET();
   }
 }

@@ -6,11 +6,14 @@
 
 #if ORDER
 #define UNROLL_FIXED UNROLL
-#define UNROLL_FIXED_SHARE UNROLL_SHARE
 #else
 #define UNROLL_FIXED
-#define UNROLL_FIXED_SHARE
 #endif
+
+// Visits at least `count` elements, with four of a thread's loads in flight together.
+#define FOR_EACH_ELEMENT(e, count)                                \
+  ROLLED for (i32 base = 0; base < (count); base += 4 * THREADS) \
+      UNROLL_SHARE for (u32 u = 0, e = base + THREAD; u < 4; ++u, e += THREADS)
 
 DEVICE i32 packed(i32 i, i32 j) { return (i * (i + 1) >> 1) + j; }
 
@@ -37,7 +40,7 @@ DEVICE void multiply(LOCAL Value* x, LOCAL Value* triangle, i32 n, i32 band, boo
   }
 }
 
-// Element e of the job's columns, counted in memory order: its place in local memory, and in b, or null if beyond b.
+// Element e of the job's columns, counted in memory order: its place in local memory, and in b if it is `inside`.
 #define LOCATE(e, place, pointer)                                                                     \
   const u32 within = (u32)(e) % (n * width);                                                          \
   const i32 item = (u32)(e) / (n * width);                                                            \
@@ -48,7 +51,7 @@ DEVICE void multiply(LOCAL Value* x, LOCAL Value* triangle, i32 n, i32 band, boo
   GLOBAL Value* pointer = START_OF(b, first + item) + row * b_row_stride + (j0 + col) * b_col_stride
 
 KERNEL(THREADS)
-(i64 jobs, i64 run, i64 batch, COEFFICIENT(alpha), MATRIX(Input, a), MATRIX(Value, b), i64 cols, i32 n, i32 width,
+(JOBS, i64 batch, COEFFICIENT(alpha), MATRIX(Input, a), MATRIX(Value, b), i64 cols, i32 n, i32 width,
  i32 items, i32 upper, i32 solve) {
   SHARED Value triangles[TRIANGLES_ROOM];
   SHARED Value columns[COLUMNS_ROOM];
@@ -64,26 +67,25 @@ KERNEL(THREADS)
   const i32 triangle_pitch = packed(n, 0) | 1;
   const i64 panels = pieces(cols, width);
 
-  FOR_EACH_JOB(job, jobs, run) {
+  FOR_EACH_JOB(job) {
     const i64 first = job / panels * items, j0 = job % panels * width;
     const i32 items_here = (i32)least(items, batch - first), width_here = (i32)least(width, cols - j0);
 
-    UNROLL_FIXED_SHARE for (i32 base = 0; base < items * n * n; base += THREADS) {
-      const u32 e = base + THREAD;
+    FOR_EACH_ELEMENT(e, items_here * n * n) {
       const i32 item = e / (n * n), place = e % n, line = e / n % n;
       const i32 i = a_down_columns ? place : line, j = a_down_columns ? line : place;
       const bool wanted = item < items_here && is_stored(layout, i, j);
       const Value v = wanted ? read_stored(START_OF(a, first + item) + position(layout, i, j), layout) : ZERO;
       if (wanted) triangles[item * triangle_pitch + (upper ? packed(n - 1 - i, n - 1 - j) : packed(i, j))] = v;
     }
-    UNROLL_FIXED_SHARE for (i32 base = 0; base < items * width * n; base += THREADS) {
-      LOCATE(base + THREAD, place, pointer);
+    FOR_EACH_ELEMENT(e, items_here * width * n) {
+      LOCATE(e, place, pointer);
       const Value v = inside ? *pointer : ZERO;
       if (inside) columns[place] = solve ? scaled(VALUE_OF(alpha), v) : v;
     }
     MEET();
 
-    for (i32 column = THREAD; column < items_here * width; column += THREADS) {
+    ROLLED for (i32 column = THREAD; column < items_here * width; column += THREADS) {
       if (column % width >= width_here) continue;
       LOCAL Value* x = columns + column * (n | 1);
       LOCAL Value* triangle = triangles + column / width * triangle_pitch;
@@ -99,6 +101,5 @@ KERNEL(THREADS)
       LOCATE(e, place, pointer);
       if (inside) *pointer = solve ? columns[place] : scaled(VALUE_OF(alpha), columns[place]);
     }
-    MEET();
   }
 }

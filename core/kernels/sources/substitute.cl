@@ -6,7 +6,7 @@
 #define LANES 8
 #define TRUE_INDEX(i) (upper ? n - 1 - (i) : (i))
 
-KERNEL(THREADS)(i64 jobs, i64 run, MATRIX(Input, a), VECTOR(Value, x), i64 n, i32 upper) {
+KERNEL(THREADS)(JOBS, MATRIX(Input, a), VECTOR(Value, x), i64 n, i32 upper) {
   SHARED Value block[BLOCK][BLOCK + 1];
   SHARED Value known[LANES][BLOCK + 1];
   SHARED Value rest[BLOCK];
@@ -15,7 +15,7 @@ KERNEL(THREADS)(i64 jobs, i64 run, MATRIX(Input, a), VECTOR(Value, x), i64 n, i3
   const i64 band = upper ? a_above : a_below;
   const bool down_columns = a_row_stride == 1 && a_row_curve == 0, unit = has(layout, UNIT_DIAGONAL);
 
-  FOR_EACH_JOB(item, jobs, run) {
+  FOR_EACH_JOB(item) {
     GLOBAL Input* start = START_OF(a, item);
     GLOBAL Value* x_start = START_OF(x, item);
     for (i64 i0 = 0; i0 < n; i0 += BLOCK) {
