@@ -100,4 +100,8 @@ Value device_info(cl_device_id device, cl_device_info name) {
   return info<Value>(api().clGetDeviceInfo, device, name);
 }
 
+inline bool is_gpu(cl_device_id device) {
+  return (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+}
+
 }  // namespace ballast::opencl

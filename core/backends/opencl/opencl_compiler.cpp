@@ -10,6 +10,16 @@
 namespace ballast::opencl {
 namespace {
 
+// The setting lets either kind of device run, and so test, the kernels and the vendor calls that the other kind gets.
+bool is_tuned_as_gpu(const Properties& properties) {
+  const std::string tuning = platform::environment("BALLAST_OPENCL_TUNING");
+  if (tuning.empty()) return properties.is_gpu;
+  if (tuning != "gpu" && tuning != "cpu") {
+    fail(Status::invalid_argument, "BALLAST_OPENCL_TUNING is \"", tuning, "\", but must be gpu or cpu");
+  }
+  return tuning == "gpu";
+}
+
 kernels::Limits limits_of(cl_device_id device, const Properties& properties) {
   std::vector<size_t> item_sizes(device_info<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
   check(api().clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, item_sizes.size() * sizeof(size_t),
@@ -20,7 +30,7 @@ kernels::Limits limits_of(cl_device_id device, const Properties& properties) {
   return {.max_group_size = static_cast<int>(group_size),
           .local_memory_bytes = static_cast<int>(local_bytes),
           .compute_units = static_cast<int>(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
-          .is_gpu = properties.is_gpu,
+          .is_gpu = is_tuned_as_gpu(properties),
           .has_float64 = properties.has_float64};
 }
 
@@ -63,7 +73,7 @@ std::shared_ptr<kernels::Kernel> OpenClCompiler::load(const std::string& binary)
   auto kernel = std::make_shared<OpenClKernel>();
   kernel->handle.reset(api().clCreateKernel(program.get(), "ballast_kernel", &code));
   check(code, "clCreateKernel");
-  if (!limits_.is_gpu) wait_first_at_exit();
+  if (!is_gpu(device_)) wait_first_at_exit();
   return kernel;
 }
 

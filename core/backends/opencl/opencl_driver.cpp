@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/opencl/clblast.hpp"
 #include "backends/opencl/opencl_queue.hpp"
 
 namespace ballast::opencl {
@@ -28,7 +29,7 @@ Properties properties_of(cl_device_id device, int ordinal) {
   properties.ordinal = ordinal;
   properties.memory_bytes = static_cast<int64_t>(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
   properties.max_allocation_bytes = static_cast<int64_t>(device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
-  properties.is_gpu = (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  properties.is_gpu = is_gpu(device);
   properties.has_float64 =
       device_info<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
   properties.rounds_correctly = has(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
@@ -70,6 +71,8 @@ Owned<cl_command_queue> OpenClDriver::new_queue() const {
 
 // Drivers put off an allocation until the buffer is used, which would fail some later call. Migrating it makes a GPU's
 // driver allocate now, and asking for host memory a CPU's, whose threads may be too busy to migrate anything.
+OpenClDriver::~OpenClDriver() { clblast::forget(context_.get()); }
+
 void* OpenClDriver::allocate(int64_t bytes) {
   if (bytes > properties_.max_allocation_bytes) {
     fail(Status::out_of_memory, bytes, " bytes are more than this device allows in one allocation, which is ",

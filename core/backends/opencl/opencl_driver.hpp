@@ -10,6 +10,7 @@ namespace ballast::opencl {
 class OpenClDriver final : public Driver {
  public:
   OpenClDriver(Owned<cl_context> context, cl_device_id device, int ordinal);
+  ~OpenClDriver() override;
 
   [[nodiscard]] const Properties& properties() const override { return properties_; }
   [[nodiscard]] void* native_context() const override { return context_.get(); }

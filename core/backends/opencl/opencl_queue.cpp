@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "backends/opencl/clblast.hpp"
 #include "backends/opencl/opencl_compiler.hpp"
 
 namespace ballast::opencl {
@@ -43,7 +44,7 @@ OpenClQueue::OpenClQueue(Workspace& workspace, kernels::KernelCache& cache, cl_c
       context_(context),
       device_(device),
       queue_(std::move(queue)),
-      backlog_(Backlog::make(!cache.limits().is_gpu)) {}
+      backlog_(Backlog::make(!is_gpu(device))) {}
 
 std::shared_ptr<Marker> OpenClQueue::mark() {
   backlog_->require_no_failure();
@@ -90,6 +91,8 @@ void OpenClQueue::download(void* memory, int64_t offset, int64_t bytes, void* ho
         "clEnqueueReadBuffer");
   EventMarker(Owned<cl_event>(event), backlog_).wait();
 }
+
+bool OpenClQueue::vendor_run(const Gemm& op) { return clblast::multiply(*this, op); }
 
 void OpenClQueue::enqueue(kernels::Kernel& kernel, kernels::Grid grid, std::span<const kernels::Argument> arguments) {
   if (grid.groups == 0) return;

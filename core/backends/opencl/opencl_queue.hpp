@@ -27,6 +27,9 @@ class OpenClQueue final : public kernels::KernelQueue {
   void upload(const void* host, int64_t bytes, void* memory, int64_t offset) override;
   void download(void* memory, int64_t offset, int64_t bytes, void* host) override;
 
+  using KernelQueue::vendor_run;
+  bool vendor_run(const Gemm& op) override;
+
  private:
   void enqueue(kernels::Kernel& kernel, kernels::Grid grid, std::span<const kernels::Argument> arguments) override;
 
