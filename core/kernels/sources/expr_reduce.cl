@@ -1,0 +1,84 @@
+// One Pass of a reduction. Threads fold lanes in registers, then the group halves the lanes on its board, which has a
+// row for each lane and a column for each sequence. The split comes before the last tile, which may be short.
+
+// Fetches the run that starts at item `index` of a bundle's sequences.
+DEVICE void fetch_at(const Args* args, Inputs* x, Items* items, Place start, i64 index, i32 count) {
+#if NESTED
+  // Several axes are reduced, and a run along them breaks wherever the last one starts again.
+  ROLLED for (i32 from = 0; from < count;) {
+    const i64 line = quotient(index + from, args->line_length);
+    const i64 within = index - line * args->line_length[0];  // of the run's element 0, so it may be negative
+    const i32 to = args->across ? count : clamped(args->line_length[0] - within, count);
+    const Place place = walked(args, start, (i32)args->kept_rank, (i32)args->rank, line);
+    fetch(args, x, items, moved(place, args->advance, within), from, to);
+    from = to;
+  }
+#else
+  fetch(args, x, items, moved(start, args->advance, index), 0, count);
+#endif
+}
+
+// Folds the lanes of the run that starts at `lane`, in a tile of `length` items.
+DEVICE void fold_lanes(const Args* args, Bundle bundle, i32 lane, i32 length, Items* sums) {
+  const i32 lanes = (i32)args->lanes;
+  const i64 tile_start = bundle.tile * args->tile_length;
+  ROLLED for (i32 first = lane; first < length; first += BATCH * lanes) {
+    Inputs x[BATCH] CLEARED;
+    Items items[BATCH] CLEARED;
+    i32 counts[BATCH];
+    UNROLL for (i32 b = 0; b < BATCH; ++b) {
+      counts[b] = length_of_run(args, bundle.sequences, length - first - b * lanes);
+      fetch_at(args, &x[b], &items[b], bundle.place, tile_start + first + b * lanes, counts[b]);
+    }
+    UNROLL for (i32 b = 0; b < BATCH; ++b) {
+      evaluate(args, &x[b], &items[b], counts[b]);
+      if (b == 0 && first == lane) {
+        AT_LEAST(k, counts[b]) set_item(sums, k, item_of(&items[b], k));
+      } else {
+        EACH(k, 0, counts[b]) set_item(sums, k, combine(args, item_of(sums, k), item_of(&items[b], k)));
+      }
+    }
+  }
+}
+
+KERNEL(THREADS)(PARAMETERS) {
+  const Args args = ARGUMENTS;
+  DECLARE_BOARD(board, args);
+  const i32 bundle_columns = args.across ? (i32)args.width : 1;
+  const i32 columns = (i32)args.bundles_per_task * bundle_columns;
+  const i32 slot_step = args.across ? 1 : columns;
+  Items items CLEARED;
+
+  FOR_EACH_TASK(task, args) {
+    const Share share = share_of(&args, task);
+    const i32 length = (i32)(share.after_split ? args.last_tile_length : args.tile_length);
+
+    ROLLED for (i32 run = THREAD; run < (i32)args.runs_per_task; run += THREADS) {
+      const i32 member = bundle_of_run(&args, run);
+      const i32 lane = start_of_run(&args, run);
+      if (member < share.count && lane < length) {
+        const Bundle bundle = bundle_at(&args, share.first + member);
+        fold_lanes(&args, bundle, lane, length, &items);
+        const i32 count = length_of_run(&args, bundle.sequences, length - lane);
+        EACH(k, 0, count) post(board, lane * columns + member * bundle_columns + k * slot_step, item_of(&items, k));
+      }
+    }
+    MEET();
+
+    ROLLED for (i32 h = (i32)args.lanes / 2; h > 0; h /= 2) {
+      const i32 pairs = clamped(length - h, h) * columns;
+      ROLLED for (i32 slot = THREAD; slot < pairs; slot += THREADS) {
+        post(board, slot, combine(&args, posted(board, slot), posted(board, slot + h * columns)));
+      }
+      MEET();
+    }
+
+    ROLLED for (i32 member = THREAD; member < share.count; member += THREADS) {
+      Bundle bundle = bundle_at(&args, share.first + member);
+      bundle.place.at[READS] += bundle.tile * args.tile_stride;
+      EACH(k, 0, bundle.sequences) set_item(&items, k, posted(board, member * bundle_columns + k));
+      deliver(&args, &items, bundle.place, bundle.sequences);
+    }
+    MEET();
+  }
+}
