@@ -1,12 +1,3 @@
-# The back end links only once the shared kernels define all of KernelQueue.
-foreach(needed IN ITEMS "KernelCache::build" "KernelQueue::run(const Map" "KernelQueue::run(const Scan"
-                        "KernelQueue::run(const Gemm" "KernelQueue::run(const MatVec" "KernelQueue::run(const Repack")
-  execute_process(COMMAND grep -rqF "${needed}" "${PROJECT_SOURCE_DIR}/core/kernels" RESULT_VARIABLE missing)
-  if(missing)
-    return()
-  endif()
-endforeach()
-
 list(TRANSFORM BALLAST_WHEEL_FOLDERS APPEND /nvidia/cu13 OUTPUT_VARIABLE wheel_roots)
 foreach(root IN ITEMS ${wheel_roots} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/cuda /usr)
   set(headers "${root}/include")

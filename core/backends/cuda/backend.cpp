@@ -8,13 +8,11 @@ namespace ballast::cuda {
 namespace {
 
 Properties properties_of(const Context& context) {
-  std::array<char, 256> name{};
-  api().cuDeviceGetName(name.data(), static_cast<int>(name.size()) - 1, context.device());
   size_t bytes = 0;
   api().cuDeviceTotalMem_v2(&bytes, context.device());
 
   Properties properties;
-  properties.model = name.data();
+  properties.model = context.model();
   properties.software = concat("driver for CUDA ", version_text(driver_version()), ", sm_", context.capability(),
                                workarounds::describe_environment());
   properties.ordinal = context.device();

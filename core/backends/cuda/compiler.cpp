@@ -165,7 +165,9 @@ const Compiler::Nvrtc& Compiler::nvrtc() const {
 
 std::string_view Compiler::prelude() const { return kernels::source_text("cuda_prelude.cu"); }
 
-std::string Compiler::fingerprint() const { return concat("CUDA ", driver_version(), ' ', nvrtc().fingerprint()); }
+std::string Compiler::fingerprint() const {
+  return concat(context_.model(), ", CUDA ", driver_version(), ", ", nvrtc().fingerprint());
+}
 
 std::string Compiler::compile(const std::string& source) { return nvrtc().compile(source); }
 

@@ -1,5 +1,7 @@
 #include "backends/cuda/context.hpp"
 
+#include <array>
+
 namespace ballast::cuda {
 
 Context Context::primary(int ordinal) {
@@ -21,6 +23,12 @@ Context Context::borrowed(CUcontext native) {
     fail(Status::invalid_argument, "context is not a live CUcontext: ", error.what());
   }
   return {native, device};
+}
+
+std::string Context::model() const {
+  std::array<char, 256> name{};
+  api().cuDeviceGetName(name.data(), static_cast<int>(name.size()) - 1, device_);
+  return name.data();
 }
 
 int Context::attribute(CUdevice_attribute which) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <string>
 
 #include "backend/queue.hpp"
 #include "backends/cuda/driver_api.hpp"
@@ -28,6 +28,7 @@ class Context {
 
   [[nodiscard]] CUcontext native() const { return native_; }
   [[nodiscard]] CUdevice device() const { return device_; }
+  [[nodiscard]] std::string model() const;
   [[nodiscard]] int attribute(CUdevice_attribute which) const;
   // The compute capability, as 10 * major + minor.
   [[nodiscard]] int capability() const;

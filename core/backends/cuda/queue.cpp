@@ -58,6 +58,7 @@ void CudaQueue::enqueue(kernels::Kernel& kernel, kernels::Grid grid, std::span<c
   // The driver reads from each address as many bytes as the kernel's parameter has, and never writes there.
   parameters_.clear();
   for (const kernels::Argument& argument : arguments) parameters_.push_back(const_cast<uint64_t*>(&argument.bits));
+  parameters_.push_back(nullptr);  // lets the tests' stand-in count them
   const Current current = context_.enter();
   api().cuLaunchKernel(static_cast<Kernel&>(kernel).function(), narrow<int32_t>(grid.groups, "the number of groups"), 1,
                        1, grid.group_size, 1, 1, 0, stream_, parameters_.data(), nullptr);
