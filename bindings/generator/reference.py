@@ -16,10 +16,10 @@ def generate(spec: Spec) -> dict[str, str]:
         f"<!-- {NOTICE} -->",
         "# Routines",
         "",
-        "Every routine takes any view and a stream. A vector is an array's last axis and a matrix its last two; leading",
-        "axes batch, and those of inputs broadcast. An output in brackets may be left out, and is then made. A routine",
-        'marked "host" returns a number when it has one result and no output is given. "All floats" includes float16,',
-        "bfloat16 and complex. [Numerics](numerics.md) has the rules that all of them follow.",
+        "Every routine takes any view and a stream. A vector is an array's last axis and a matrix its last two;",
+        "leading axes batch, and those of inputs broadcast. An output in brackets may be left out, and is then made.",
+        'A routine marked "host" returns a number when it has one result and no output is given. "All floats" includes',
+        "float16, bfloat16 and complex. [Numerics](numerics.md) has the rules that all of them follow.",
     ]
     for group, (title, _) in GROUPS.items():
         lines += ["", f"## {title}", "", "| Routine | What it does | Dtypes |", "|---|---|---|"]

@@ -24,6 +24,8 @@ class Device : public std::enable_shared_from_this<Device> {
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
+  // Never reused in a process.
+  [[nodiscard]] int64_t id() const { return id_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string_view backend() const { return backend_; }
   [[nodiscard]] const Properties& properties() const { return properties_; }
@@ -40,7 +42,7 @@ class Device : public std::enable_shared_from_this<Device> {
   // Every call that reaches the driver goes through here, so that a lost device stays lost.
   template <class Work>
   decltype(auto) guarded(Work&& work) {
-    if (lost_.load(std::memory_order_acquire) != nullptr || inherited()) refuse();
+    if (lost_.load(std::memory_order_acquire) || inherited()) refuse();
     try {
       return work();
     } catch (const Error& error) {
@@ -61,12 +63,15 @@ class Device : public std::enable_shared_from_this<Device> {
   [[noreturn]] void refuse() const;
   void lose(const Error& cause);
 
+  int64_t id_;
   std::string name_;
   std::string_view backend_;
   std::unique_ptr<Driver> driver_;
   const Properties& properties_;
   uint32_t fork_depth_ = fork_depth();
-  std::atomic<const Error*> lost_{nullptr};
+  Mutex loss_mutex_;
+  std::optional<Error> cause_of_loss_;
+  std::atomic<bool> lost_{false};
   std::atomic<int64_t> staging_copies_{0};
   Mutex timelines_mutex_;
   std::vector<std::shared_ptr<Timeline>> timelines_;

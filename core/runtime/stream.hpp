@@ -27,6 +27,7 @@ class Event {
 
   void wait() const;
   [[nodiscard]] bool reached() const;
+  [[nodiscard]] Device& device() const { return *device_; }
 
  private:
   friend class Stream;

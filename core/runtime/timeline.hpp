@@ -46,10 +46,11 @@ class Timeline {
 
   // The stream is going: marks the end of its work.
   void close() noexcept;
-  // The stream is going, and its queue must not be called.
-  void abandon() noexcept;
+  // Whether the stream is gone and all its work is complete.
+  bool finished();
 
  private:
+  Point mark_locked();
   void note_complete(uint64_t step);
 
   Mutex mutex_;
@@ -68,9 +69,8 @@ class Uses {
   // Whether all of them are complete. Never waits.
   bool idle();
   void wait();
-
-  // Takes over the history of memory that changes hands. No other thread may be using either.
-  void take(Uses& other) noexcept { uses_.swap(other.uses_); }
+  // Whether `timeline` could write the memory without following another stream. Only for memory that no one holds.
+  [[nodiscard]] bool free_for(const Timeline& timeline) const;
 
  private:
   struct Use {
@@ -78,6 +78,8 @@ class Uses {
     uint64_t step = 0;
     uint64_t write_step = 0;  // 0 if it never wrote
   };
+
+  std::vector<Use> snapshot();
 
   Mutex mutex_;
   std::vector<Use> uses_;

@@ -248,6 +248,12 @@ BALLAST_API ballast_status ballast_device_trim(ballast_device device);
  *  @param bytes A size in bytes. */
 BALLAST_API ballast_status ballast_device_set_cache_limit(ballast_device device, int64_t bytes);
 
+/** Checks the main routines against exact results, in seconds, and says what it checked. A wrong result is a
+ *  failure.
+ *  @param device A device. */
+BALLAST_API ballast_status ballast_device_self_test(ballast_device device, char* result, int64_t result_capacity,
+    int64_t* result_count);
+
 /** A new stream.
  *  @param device A device. */
 BALLAST_API ballast_status ballast_stream_create(ballast_device device, ballast_stream* result);

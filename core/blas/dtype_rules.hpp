@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "array/operands.hpp"
+
+namespace ballast::blas {
+
+// The dtypes that a routine takes.
+enum class Floats : uint8_t { wide, with_16_bit, real };
+
+void check_float(const Array& array, std::string_view argument, Floats floats);
+// `leader` names the operand that set the dtype.
+void check_dtype(const Array& array, DType expected, std::string_view argument, std::string_view leader);
+void check_coefficient(Coefficient value, DType dtype, std::string_view argument);
+
+}  // namespace ballast::blas
