@@ -425,10 +425,11 @@ BALLAST_API ballast_status ballast_array_assign(ballast_stream stream, ballast_a
 BALLAST_API ballast_status ballast_array_copy(ballast_stream stream, ballast_array array, ballast_dtype dtype,
     ballast_array* result);
 
-/** A new row-major array of the same values on any device, by way of the host.
+/** A new row-major array of the same values on any device, by way of the host. The stream may be of either device.
  *  @param array An array.
  *  @param device A device. */
-BALLAST_API ballast_status ballast_array_to_device(ballast_array array, ballast_device device, ballast_array* result);
+BALLAST_API ballast_status ballast_array_to_device(ballast_stream stream, ballast_array array, ballast_device device,
+    ballast_array* result);
 
 /** Makes a stream wait for all work on an array's storage, and later work wait for that stream. Call it before and
  *  after foreign code uses the memory on that stream.
