@@ -16,3 +16,7 @@ target_link_options(ballast PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOU
 if(NOT BALLAST_SANITIZE)
   target_link_options(ballast PRIVATE LINKER:--no-undefined)
 endif()
+
+if(BALLAST_TESTS)
+  add_subdirectory(examples)
+endif()
