@@ -34,8 +34,17 @@ KnownCode look_up(cl_int code) {
   return {code, "an error", Status::backend_failure};
 }
 
+// An OpenCL that the program has linked or preloaded (Oclgrind's, say) comes first, since CLBlast binds to that one.
+std::vector<std::string> candidates() {
+  const std::string whole_program;
+  std::string why;
+  if (platform::find_symbol(platform::open_library(whole_program, why), "clGetPlatformIDs") != nullptr)
+    return {whole_program};
+  return {"libOpenCL.so.1"};
+}
+
 struct Loader {
-  Api api{Library("OpenCL", {"libOpenCL.so.1"},
+  Api api{Library("OpenCL", candidates(),
                   "Install the loader and a driver (Debian: ocl-icd-libopencl1, and pocl-opencl-icd or your GPU's).")};
   uint32_t opened_at_depth = fork_depth();
 };

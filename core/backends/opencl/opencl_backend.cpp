@@ -52,7 +52,7 @@ int count_devices() {
   require_not_inherited();
   const size_t count = usable_devices().size();
   if (count == 0) {
-    fail(Status::unavailable, api().library.path(), " lists no device that compiles OpenCL C 1.2. Install a driver ",
+    fail(Status::unavailable, "the OpenCL loader lists no device that compiles OpenCL C 1.2. Install a driver ",
          "(Debian: pocl-opencl-icd, or your GPU's).");
   }
   return static_cast<int>(count);

@@ -39,42 +39,58 @@ std::string options_for(const Properties& properties) {
   return concat("-cl-std=CL1.2 -w", properties.rounds_correctly ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
+// PoCL runs code that it generates at a kernel's first launch, and caches that on disk by source. Asking it for a
+// binary only makes it generate a second version that never runs, which takes half as long again.
+bool keeps_its_own_binaries(cl_device_id device) {
+  auto* const vendor = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  return info<std::string>(api().clGetPlatformInfo, vendor, CL_PLATFORM_NAME) == "Portable Computing Language";
+}
+
 }  // namespace
 
 OpenClCompiler::OpenClCompiler(cl_context context, cl_device_id device, const Properties& properties)
     : context_(context),
       device_(device),
       limits_(limits_of(device, properties)),
+      keeps_its_own_binaries_(keeps_its_own_binaries(device)),
       options_(options_for(properties)),
-      fingerprint_(concat("opencl\n", properties.model, '\n', properties.software, '\n',
-                          device_info<std::string>(device, CL_DEVICE_VERSION), '\n', options_)) {}
+      fingerprint_(concat(keeps_its_own_binaries_ ? "opencl source\n" : "opencl binary\n", properties.model, '\n',
+                          properties.software, '\n', device_info<std::string>(device, CL_DEVICE_VERSION), '\n',
+                          options_)) {}
 
 std::string_view OpenClCompiler::prelude() const { return kernels::source_text("opencl_prelude.cl"); }
 
 std::string OpenClCompiler::compile(const std::string& source) {
-  const char* text = source.c_str();
-  cl_int code = CL_SUCCESS;
-  const Owned<cl_program> program(api().clCreateProgramWithSource(context_, 1, &text, nullptr, &code));
-  check(code, "clCreateProgramWithSource");
-
-  build(program.get());
-  return binary_of(program.get());
+  return keeps_its_own_binaries_ ? source : binary_of(built_from_source(source).get());
 }
 
 std::shared_ptr<kernels::Kernel> OpenClCompiler::load(const std::string& binary) {
-  const size_t size = binary.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const Owned<cl_program> program = keeps_its_own_binaries_ ? built_from_source(binary) : built_from_binary(binary);
   cl_int code = CL_SUCCESS;
-  const Owned<cl_program> program(
-      api().clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &code));
-  check(code, "clCreateProgramWithBinary");
-  build(program.get());
-
   auto kernel = std::make_shared<OpenClKernel>();
   kernel->handle.reset(api().clCreateKernel(program.get(), "ballast_kernel", &code));
   check(code, "clCreateKernel");
   if (!is_gpu(device_)) wait_first_at_exit();
   return kernel;
+}
+
+Owned<cl_program> OpenClCompiler::built_from_source(const std::string& source) {
+  const char* text = source.c_str();
+  cl_int code = CL_SUCCESS;
+  Owned<cl_program> program(api().clCreateProgramWithSource(context_, 1, &text, nullptr, &code));
+  check(code, "clCreateProgramWithSource");
+  build(program.get());
+  return program;
+}
+
+Owned<cl_program> OpenClCompiler::built_from_binary(const std::string& binary) {
+  const size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_int code = CL_SUCCESS;
+  Owned<cl_program> program(api().clCreateProgramWithBinary(context_, 1, &device_, &size, &bytes, nullptr, &code));
+  check(code, "clCreateProgramWithBinary");
+  build(program.get());
+  return program;
 }
 
 void OpenClCompiler::build(cl_program program) {

@@ -27,12 +27,15 @@ class OpenClCompiler final : public kernels::Compiler {
   std::shared_ptr<kernels::Kernel> load(const std::string& binary) override;
 
  private:
+  Owned<cl_program> built_from_source(const std::string& source);
+  Owned<cl_program> built_from_binary(const std::string& binary);
   void build(cl_program program);
   [[nodiscard]] std::string binary_of(cl_program program) const;
 
   cl_context context_;
   cl_device_id device_;
   kernels::Limits limits_;
+  bool keeps_its_own_binaries_;  // so that the source stands in for one
   std::string options_;
   std::string fingerprint_;
   std::atomic<bool> built_before_{false};

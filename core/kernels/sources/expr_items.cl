@@ -17,7 +17,11 @@ typedef struct {
   COMPONENTS(DECLARE_BOARD_COMPONENT)
 } Board;
 
-#if BOARD_IS_LOCAL
+#if BOARD_IS_LOCAL && THREADS == 1
+// Private, since PoCL would share among all groups a local array that a function reaches without being inlined.
+#define ON_BOARD
+#define DECLARE_BOARD(board, args) Board board[1]
+#elif BOARD_IS_LOCAL
 #define ON_BOARD LOCAL
 #define DECLARE_BOARD(board, args) \
   SHARED Board board##_memory;     \

@@ -24,6 +24,13 @@
 #define MEET() BARRIER()
 #endif
 
+// Each kernel is a function `run_task`. PoCL would compile three copies of one that was inlined.
+#if THREADS == 1
+#define TASK static __attribute__((noinline)) void
+#else
+#define TASK DEVICE void
+#endif
+
 #define FOR_EACH_TASK(task, args)                                                                           \
   ROLLED for (i64 task = GROUP_ID * (args).tasks_per_group, end_ = least(task + (args).tasks_per_group, (args).tasks); \
               task < end_; ++task)

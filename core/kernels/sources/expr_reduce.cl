@@ -41,44 +41,46 @@ DEVICE void fold_lanes(const Args* args, Bundle bundle, i32 lane, i32 length, It
   }
 }
 
-KERNEL(THREADS)(PARAMETERS) {
-  const Args args = ARGUMENTS;
-  DECLARE_BOARD(board, args);
-  const i32 bundle_columns = args.across ? (i32)args.width : 1;
-  const i32 columns = (i32)args.bundles_per_task * bundle_columns;
-  const i32 slot_step = args.across ? 1 : columns;
+TASK run_task(const Args* args, ON_BOARD Board* board, i64 task) {
+  const i32 bundle_columns = args->across ? (i32)args->width : 1;
+  const i32 columns = (i32)args->bundles_per_task * bundle_columns;
+  const i32 slot_step = args->across ? 1 : columns;
   Items items CLEARED;
 
-  FOR_EACH_TASK(task, args) {
-    const Share share = share_of(&args, task);
-    const i32 length = (i32)(share.after_split ? args.last_tile_length : args.tile_length);
+  const Share share = share_of(args, task);
+  const i32 length = (i32)(share.after_split ? args->last_tile_length : args->tile_length);
 
-    ROLLED for (i32 run = THREAD; run < (i32)args.runs_per_task; run += THREADS) {
-      const i32 member = bundle_of_run(&args, run);
-      const i32 lane = start_of_run(&args, run);
-      if (member < share.count && lane < length) {
-        const Bundle bundle = bundle_at(&args, share.first + member);
-        fold_lanes(&args, bundle, lane, length, &items);
-        const i32 count = length_of_run(&args, bundle.sequences, length - lane);
-        EACH(k, 0, count) post(board, lane * columns + member * bundle_columns + k * slot_step, item_of(&items, k));
-      }
+  ROLLED for (i32 run = THREAD; run < (i32)args->runs_per_task; run += THREADS) {
+    const i32 member = bundle_of_run(args, run);
+    const i32 lane = start_of_run(args, run);
+    if (member < share.count && lane < length) {
+      const Bundle bundle = bundle_at(args, share.first + member);
+      fold_lanes(args, bundle, lane, length, &items);
+      const i32 count = length_of_run(args, bundle.sequences, length - lane);
+      EACH(k, 0, count) post(board, lane * columns + member * bundle_columns + k * slot_step, item_of(&items, k));
     }
-    MEET();
+  }
+  MEET();
 
-    ROLLED for (i32 h = (i32)args.lanes / 2; h > 0; h /= 2) {
-      const i32 pairs = clamped(length - h, h) * columns;
-      ROLLED for (i32 slot = THREAD; slot < pairs; slot += THREADS) {
-        post(board, slot, combine(&args, posted(board, slot), posted(board, slot + h * columns)));
-      }
-      MEET();
-    }
-
-    ROLLED for (i32 member = THREAD; member < share.count; member += THREADS) {
-      Bundle bundle = bundle_at(&args, share.first + member);
-      bundle.place.at[READS] += bundle.tile * args.tile_stride;
-      EACH(k, 0, bundle.sequences) set_item(&items, k, posted(board, member * bundle_columns + k));
-      deliver(&args, &items, bundle.place, bundle.sequences);
+  ROLLED for (i32 h = (i32)args->lanes / 2; h > 0; h /= 2) {
+    const i32 pairs = clamped(length - h, h) * columns;
+    ROLLED for (i32 slot = THREAD; slot < pairs; slot += THREADS) {
+      post(board, slot, combine(args, posted(board, slot), posted(board, slot + h * columns)));
     }
     MEET();
   }
+
+  ROLLED for (i32 member = THREAD; member < share.count; member += THREADS) {
+    Bundle bundle = bundle_at(args, share.first + member);
+    bundle.place.at[READS] += bundle.tile * args->tile_stride;
+    EACH(k, 0, bundle.sequences) set_item(&items, k, posted(board, member * bundle_columns + k));
+    deliver(args, &items, bundle.place, bundle.sequences);
+  }
+  MEET();
+}
+
+KERNEL(THREADS)(PARAMETERS) {
+  const Args args = ARGUMENTS;
+  DECLARE_BOARD(board, args);
+  FOR_EACH_TASK(task, args) run_task(&args, board, task);
 }

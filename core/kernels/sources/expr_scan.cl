@@ -113,51 +113,53 @@ DEVICE void exchange_with_tiles(const Args* args, ON_BOARD Board* board, Share s
   }
 }
 
+TASK run_task(const Args* args, ON_BOARD Board* board, i64 task) {
+  const i32 node_step = args->across ? 1 << (i32)args->tile_bits : 1;
+  const i32 runs = (i32)args->runs_per_task;
+
+  // What the launch for the totals read last is still in the cache.
+  const Share share = share_of(args, args->writes_totals ? args->tasks - 1 - task : task);
+  const i32 tiles = share.count * (args->across ? (i32)args->width : 1);
+
+  ROLLED for (i32 first = THREAD; first < runs; first += BATCH * THREADS) {
+    Inputs x[BATCH] CLEARED;
+    Items items[BATCH] CLEARED;
+    Run batch[BATCH];
+    UNROLL for (i32 b = 0; b < BATCH; ++b) {
+      batch[b] = run_at(args, share, first + b * THREADS);
+      if (first + b * THREADS >= runs) batch[b].count = 0;
+      fetch(args, &x[b], &items[b], batch[b].place, 0, batch[b].count);
+    }
+    UNROLL for (i32 b = 0; b < BATCH; ++b) {
+      evaluate(args, &x[b], &items[b], batch[b].count);
+      EACH(k, 0, batch[b].count) post(board, spaced(batch[b].node + k * node_step), item_of(&items[b], k));
+    }
+  }
+  MEET();
+
+  // A tile's own total is of no use on the way down.
+  ROLLED for (i32 height = 0; height < (i32)args->height - !args->writes_totals; ++height) {
+    sweep_up(args, board, height, tiles);
+    MEET();
+  }
+  if (args->writes_totals || share.after_split) exchange_with_tiles(args, board, share);
+  MEET();
+
+  ROLLED for (i32 height = args->writes_totals ? -1 : (i32)args->height - 1; height >= 0; --height) {
+    sweep_down(args, board, height, tiles, share.after_split);
+    MEET();
+  }
+  ROLLED for (i32 index = THREAD; index < (args->writes_totals ? 0 : runs); index += THREADS) {
+    const Run run = run_at(args, share, index);
+    Items items CLEARED;
+    EACH(k, 0, run.count) set_item(&items, k, posted(board, spaced(run.node + k * node_step)));
+    deliver(args, &items, run.place, run.count);
+  }
+  MEET();
+}
+
 KERNEL(THREADS)(PARAMETERS) {
   const Args args = ARGUMENTS;
   DECLARE_BOARD(board, args);
-  const i32 node_step = args.across ? 1 << (i32)args.tile_bits : 1;
-  const i32 runs = (i32)args.runs_per_task;
-
-  FOR_EACH_TASK(turn, args) {
-    // What the launch for the totals read last is still in the cache.
-    const Share share = share_of(&args, args.writes_totals ? args.tasks - 1 - turn : turn);
-    const i32 tiles = share.count * (args.across ? (i32)args.width : 1);
-
-    ROLLED for (i32 first = THREAD; first < runs; first += BATCH * THREADS) {
-      Inputs x[BATCH] CLEARED;
-      Items items[BATCH] CLEARED;
-      Run batch[BATCH];
-      UNROLL for (i32 b = 0; b < BATCH; ++b) {
-        batch[b] = run_at(&args, share, first + b * THREADS);
-        if (first + b * THREADS >= runs) batch[b].count = 0;
-        fetch(&args, &x[b], &items[b], batch[b].place, 0, batch[b].count);
-      }
-      UNROLL for (i32 b = 0; b < BATCH; ++b) {
-        evaluate(&args, &x[b], &items[b], batch[b].count);
-        EACH(k, 0, batch[b].count) post(board, spaced(batch[b].node + k * node_step), item_of(&items[b], k));
-      }
-    }
-    MEET();
-
-    // A tile's own total is of no use on the way down.
-    ROLLED for (i32 height = 0; height < (i32)args.height - !args.writes_totals; ++height) {
-      sweep_up(&args, board, height, tiles);
-      MEET();
-    }
-    if (args.writes_totals || share.after_split) exchange_with_tiles(&args, board, share);
-    MEET();
-
-    ROLLED for (i32 height = args.writes_totals ? -1 : (i32)args.height - 1; height >= 0; --height) {
-      sweep_down(&args, board, height, tiles, share.after_split);
-      MEET();
-    }
-    ROLLED for (i32 index = THREAD; index < (args.writes_totals ? 0 : runs); index += THREADS) {
-      const Run run = run_at(&args, share, index);
-      Items items CLEARED;
-      EACH(k, 0, run.count) set_item(&items, k, posted(board, spaced(run.node + k * node_step)));
-      deliver(&args, &items, run.place, run.count);
-    }
-    MEET();
-  }
+  FOR_EACH_TASK(task, args) run_task(&args, board, task);
 }
