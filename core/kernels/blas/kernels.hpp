@@ -12,7 +12,7 @@ inline constexpr int64_t kSmall = 32;
 
 // The result's sums are a * b. The result may store one triangle, and `a` may be symmetric or Hermitian.
 void tiled_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
-// The same in tiles as narrow as the general result, of which one side or both are kSmall or less.
+// The same in tiles as narrow as the result, of which one side or both are kSmall or less.
 void skinny_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
 // Compiles a kernel for the shape, of which no side exceeds kSmall.
 void small_products(KernelQueue& queue, const Gemm& op);

@@ -39,7 +39,7 @@ Tiling narrow_tiling(const Result& result, int64_t k) {
   const int64_t bytes = value_bytes(result.input);
   const int64_t width = power_of_two_from(std::min(result.c.rows, result.c.cols));
   const int64_t length = bytes == 16 ? 128 : 256;
-  const int64_t depth = std::min<int64_t>(power_of_two_from(k), bytes == 4 ? 16 : 8);
+  const int64_t depth = std::min<int64_t>(power_of_two_from(k), 8);
   const int64_t own_m = width >= 16 ? 4 : 1;
   const int64_t own_n = width * length / 256 / own_m;
   if (result.c.rows > result.c.cols) return {length, width, depth, own_m, own_n, 1};
@@ -51,10 +51,11 @@ Tiling sliced_tiling(const Result& result) {
   const int64_t width = power_of_two_from(std::max(result.c.rows, result.c.cols));
   const int64_t own = width >= 16 ? 4 : 2;
   const int64_t slices = 256 / (width / own) / (width / own);
-  return {width, width, std::max(slices, 8192 / value_bytes(result.input) / width), own, own, own, slices};
+  return {width, width, std::clamp<int64_t>(8192 / value_bytes(result.input) / width, slices, 256), own, own,
+          own,   slices};
 }
 
-// How much of k one job sums. It follows from the shape alone, and is a multiple of every tiling's k.
+// How much of k one job sums. It follows from the shape alone, so the bits do too.
 int64_t span_of(const Result& result, int64_t k, int64_t least) {
   const int64_t tiles = result.batch * ceil_div(result.c.rows, 64) * ceil_div(result.c.cols, 64);
   if (tiles >= kTilesToFill / 2 || k < 4 * least) return k;

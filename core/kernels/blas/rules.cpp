@@ -35,6 +35,12 @@ bool fits_locally(const KernelQueue& queue, const Gemm& op) {
   return op.a.cols * (op.c.rows + op.c.cols + 2) * value_bytes(op.dtype) <= queue.limits().local_memory_bytes;
 }
 
+void run_in_tiles(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
+  const bool skinny = std::min(a.rows, b.cols) <= kSmall && std::max({a.rows, b.cols, a.cols}) >= kLong;
+  trace::note("kernel=", skinny ? "skinny_gemm" : "tiled_gemm");
+  (skinny ? skinny_product : tiled_product)(queue, result, a, b);
+}
+
 Vector row_of(const Matrix& a) { return blocked::column_of(a.transposed(), 0); }
 
 }  // namespace
@@ -58,29 +64,22 @@ void KernelQueue::run(const Gemm& given) {
     result.c = Operand(op.c.transposed());
     return stored_times_vector(*this, result, Operand(op.b.transposed()), row_of(op.a));
   }
-  if (longest >= kLong && std::min(op.c.rows, op.c.cols) <= kSmall) {
-    trace::note("kernel=skinny_gemm");
-    return skinny_product(*this, result, op.a, op.b);
-  }
-  trace::note("kernel=tiled_gemm");
-  tiled_product(*this, result, op.a, op.b);
+  run_in_tiles(*this, result, op.a, op.b);
 }
 
 void KernelQueue::run(const Symm& op) {
   if (op.a.rows > kSmall && vendor_takes(*this, op)) return;
   if (op.a.rows > kSymmetricLeaf) return blocked::by_halving(*this, op, kSymmetricLeaf);
-  trace::note("kernel=tiled_gemm");
-  tiled_product(*this, {op.dtype, op.dtype, op.batch, op.alpha, op.beta, Operand(op.c)}, op.a, op.b);
+  run_in_tiles(*this, {op.dtype, op.dtype, op.batch, op.alpha, op.beta, Operand(op.c)}, op.a, op.b);
 }
 
 void KernelQueue::run(const RankK& op) {
   if (op.c.rows > kSmall && vendor_takes(*this, op)) return;
   if (op.c.rows > kSymmetricLeaf) return blocked::by_halving(*this, op, kSymmetricLeaf);
-  trace::note("kernel=tiled_gemm");
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto add = [&](Coefficient alpha, const Matrix& a, const Matrix& b, Coefficient beta) {
-    tiled_product(*this, {op.dtype, op.dtype, op.batch, alpha, beta, Operand(op.c)}, a,
-                  b.transposed().conjugated(hermitian));
+    run_in_tiles(*this, {op.dtype, op.dtype, op.batch, alpha, beta, Operand(op.c)}, a,
+                 b.transposed().conjugated(hermitian));
   };
   add(op.alpha, op.a, op.b.value_or(op.a), op.beta);
   if (op.b) add(hermitian ? op.alpha.conjugate() : op.alpha, *op.b, op.a, kOne);

@@ -22,7 +22,8 @@ DEVICE i64 pieces(i64 count, i64 size) { return (count + size - 1) / size; }
 #if THREADS > 1
 #define FOR_EACH_JOB(job) for (i64 job = first_job + GROUP_ID, once = 1; once; once = 0)
 #else
-#define FOR_EACH_JOB(job) for (i64 job = first_job + GROUP_ID * run, end_run = least(job + run, end_job); job < end_run; ++job)
+#define FOR_EACH_JOB(job) \
+  for (i64 job = first_job + GROUP_ID * run, end_run = least(job + run, end_job); job < end_run; ++job)
 #endif
 
 // A matrix is stored where -below <= j - i <= above. The lines of packed storage grow or shrink by a curve of 1 or -1.
@@ -41,15 +42,16 @@ DEVICE Layout layout_of(i64 offset, i64 row_stride, i64 col_stride, i64 batch_st
 #define VALUE_OF(c) value_of(c##_re, c##_im)
 #define VECTOR(Element, x) GLOBAL Element *x, i64 x##_offset, i64 x##_stride, i64 x##_batch_stride
 #define START_OF(x, item) (x + x##_offset + (item) * x##_batch_stride)
-#define MATRIX(Element, a)                                                                               \
-  GLOBAL Element *a, i64 a##_offset, i64 a##_row_stride, i64 a##_col_stride, i64 a##_batch_stride, \
-      i64 a##_below, i64 a##_above, i32 a##_row_curve, i32 a##_col_curve, i32 a##_flags
+#define MATRIX(Element, a)                                                                                        \
+  GLOBAL Element *a, i64 a##_offset, i64 a##_row_stride, i64 a##_col_stride, i64 a##_batch_stride, i64 a##_below, \
+      i64 a##_above, i32 a##_row_curve, i32 a##_col_curve, i32 a##_flags
 #define LAYOUT_OF(a)                                                                                           \
   layout_of(a##_offset, a##_row_stride, a##_col_stride, a##_batch_stride, a##_below, a##_above, a##_row_curve, \
             a##_col_curve, a##_flags)
 
 DEVICE bool has(Layout a, i32 flag) { return (a.flags & flag) != 0; }
 DEVICE bool is_stored(Layout a, i64 i, i64 j) { return i - j <= a.below && j - i <= a.above; }
+DEVICE bool has_contiguous_columns(Layout a) { return a.row_stride == 1 && a.row_curve == 0; }
 DEVICE i64 row_start(Layout a, i64 i) { return i * a.row_stride + a.row_curve * (i * (i + 1) >> 1); }
 DEVICE i64 col_start(Layout a, i64 j) { return j * a.col_stride + a.col_curve * (j * (j + 1) >> 1); }
 DEVICE i64 position(Layout a, i64 i, i64 j) { return row_start(a, i) + col_start(a, j); }
@@ -78,12 +80,12 @@ DEVICE void blend(GLOBAL Output* p, Value alpha, Value sum, Value beta, bool is_
 // Where a product's sums go: into c, or where the sums are cut into parts, into `partials` for fold_partials.cl.
 #define RESULT \
   i64 batch, i64 m, i64 n, COEFFICIENT(alpha), COEFFICIENT(beta), MATRIX(Output, c), GLOBAL Value *partials, i64 parts
-#define DELIVER(item, i, j, part, sum)                                                              \
-  if (is_stored(LAYOUT_OF(c), i, j)) {                                                              \
-    if (parts > 1) {                                                                                \
-      partials[(((part) * batch + (item)) * n + (j)) * m + (i)] = sum;                              \
-    } else {                                                                                        \
-      blend(START_OF(c, item) + (i) * c_row_stride + (j) * c_col_stride, VALUE_OF(alpha), sum,      \
-            VALUE_OF(beta), (i) == (j) && (c_flags & HERMITIAN) != 0);                              \
-    }                                                                                               \
+#define DELIVER(item, i, j, part, sum)                                                                         \
+  if (is_stored(LAYOUT_OF(c), i, j)) {                                                                         \
+    if (parts > 1) {                                                                                           \
+      partials[(((part) * batch + (item)) * n + (j)) * m + (i)] = sum;                                         \
+    } else {                                                                                                   \
+      blend(START_OF(c, item) + (i) * c_row_stride + (j) * c_col_stride, VALUE_OF(alpha), sum, VALUE_OF(beta), \
+            (i) == (j) && (c_flags & HERMITIAN) != 0);                                                         \
+    }                                                                                                          \
   }

@@ -1,4 +1,4 @@
-// c = alpha * a * b' + beta * c for an m by k `a`, which may be mirrored, and an n by k `b`, with ' the plain transpose.
+// c = alpha * a * transpose(b) + beta * c, for an m by k `a`, which may be mirrored, and an n by k `b`.
 // Only c's stored elements are touched.
 //
 // A job is a TILE_M by TILE_N tile of c, over `span` values of k. Operands pass through local memory TILE_K at a time.

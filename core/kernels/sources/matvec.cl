@@ -25,7 +25,8 @@ DEVICE void sum_lanes(Value* sums, GLOBAL Input* row, Layout a, GLOBAL Input* x,
   Value held[OWN];
   UNROLL for (i32 o = 0; o < OWN; ++o) held[o] = sums[o];
   for (; x_stride == 1 && j + OWN <= end; j += LANES) {
-    UNROLL for (i32 o = 0; o < OWN; ++o) held[o] = times_plus(read_stored(row + j + o, a), read_input(x + j + o), held[o]);
+    UNROLL for (i32 o = 0; o < OWN; ++o) held[o] =
+        times_plus(read_stored(row + j + o, a), read_input(x + j + o), held[o]);
   }
   UNROLL for (i32 o = 0; o < OWN; ++o) sums[o] = held[o];
   for (; j < end; j += LANES) {
@@ -52,7 +53,7 @@ KERNEL(THREADS)(PARAMETERS) {
     }
     UNROLL for (i32 o = 0; o < OWN; ++o) lanes[slot][lane + o] = sums[o];
     MEET();
-    if (part < parts && lane == 0) {
+    if (lane == 0 && part < parts) {
       Value total[LANES / 4];
       UNROLL for (i32 o = 0; o < LANES; ++o) {
         total[o % (LANES / 4)] = o < LANES / 4 ? lanes[slot][o] : plus(total[o % (LANES / 4)], lanes[slot][o]);
@@ -109,7 +110,8 @@ KERNEL(THREADS)(PARAMETERS) {
     const i64 strip = i0 / STRIP * STRIP;
     const i64 begin = most(0, strip - a_below) + part * span, end = least(k, begin + span);
     i64 shared_begin = most(begin, strip + STRIP - 1 - a_below), shared_end = least(end, strip + a_above + 1);
-    if (a_row_stride != 1 || a_row_curve != 0 || rows < OWN || shared_begin >= shared_end) shared_begin = shared_end = end;
+    const bool ragged = i0 + OWN > m;
+    if (ragged || !has_contiguous_columns(layout) || shared_begin >= shared_end) shared_begin = shared_end = end;
 
     Value sums[OWN];
     for (i32 o = 0; o < rows; ++o) {

@@ -3,8 +3,8 @@
 // Each `span` rows of a column go to 2^lane_bits threads.
 
 KERNEL(THREADS)
-(JOBS, i64 batch, i64 m, i64 n, MATRIX(Value, a), COEFFICIENT(alpha), COEFFICIENT(alpha2),
- VECTOR(Input, x), VECTOR(Input, y), i32 both, i32 conjugate_down, i32 conjugate_across, i32 lane_bits, i64 span) {
+(JOBS, i64 batch, i64 m, i64 n, MATRIX(Value, a), COEFFICIENT(alpha), COEFFICIENT(alpha2), VECTOR(Input, x),
+ VECTOR(Input, y), i32 both, i32 conjugate_down, i32 conjugate_across, i32 lane_bits, i64 span) {
   const Layout layout = LAYOUT_OF(a);
   const i32 lanes = THREADS > 1 ? 1 << lane_bits : 1;
   const i64 stretches = pieces(m, span);
@@ -18,7 +18,8 @@ KERNEL(THREADS)
     GLOBAL Input* x_start = START_OF(x, item);
     GLOBAL Input* y_start = START_OF(y, item);
     const Value x_factor = scaled(VALUE_OF(alpha), conjugate_if(conjugate_across, y_start[j * y_stride]));
-    const Value y_factor = both ? scaled(VALUE_OF(alpha2), conjugate_if(conjugate_across, x_start[j * x_stride])) : ZERO;
+    const Value y_factor =
+        both ? scaled(VALUE_OF(alpha2), conjugate_if(conjugate_across, x_start[j * x_stride])) : ZERO;
     const i64 real_row = has(layout, HERMITIAN) ? j : -1;
 
     // A thread's loads all come before its stores, since the compiler cannot tell that they do not overlap.

@@ -32,14 +32,20 @@ KERNEL(THREADS)
     GLOBAL Input* from_corner = START_OF(source, first) + i0 * from.row_stride + j0 * from.col_stride;
     GLOBAL Output* to_corner = START_OF(target, first) + i0 * to.row_stride + j0 * to.col_stride;
 
-    // A lone thread has no neighbours to read beside, and the tile fits its cache.
+    // A lone thread goes line by line, in loops that vectorise.
     if (THREADS == 1 && plain) {
-      for (i32 line = 0; line < items * cols; ++line) {
-        GLOBAL Input* read = from_corner + line / cols * from.batch_stride + line % cols * from.col_stride;
-        GLOBAL Output* written = to_corner + line / cols * to.batch_stride + line % cols * to.col_stride;
-        for (i32 r = 0; r < rows; ++r) {
-          const Value v = read_stored(read + r * from.row_stride, from);
-          write_output(written + r * to.row_stride, times_unless_one(alpha, v));
+      const i32 pitch = width + width / 32;
+      for (i32 slot = 0; slot < items; ++slot, from_corner += from.batch_stride, to_corner += to.batch_stride) {
+        for (i32 r = 0; r < (across ? rows : 0); ++r) {
+          GLOBAL Input* row = from_corner + r * from.row_stride;
+          for (i32 q = 0; q < cols; ++q) tile[r * pitch + q] = read_stored(row + q * from.col_stride, from);
+        }
+        for (i32 q = 0; q < cols; ++q) {
+          GLOBAL Input* column = from_corner + q * from.col_stride;
+          for (i32 r = 0; r < rows; ++r) {
+            const Value v = across ? tile[r * pitch + q] : read_stored(column + r * from.row_stride, from);
+            write_output(to_corner + q * to.col_stride + r * to.row_stride, times_unless_one(alpha, v));
+          }
         }
       }
       continue;

@@ -1,4 +1,4 @@
-// c = alpha * a * b' + beta * c for many items of one shape: a is M by K, b is N by K, and c is column-major.
+// c = alpha * a * transpose(b) + beta * c for many items of one shape: a is M by K, b N by K, and c column-major.
 // A job is ITEMS whole items. Their operands are read in memory order into local memory, and each thread then sums
 // patches of OWN_M by OWN_N, whose rows interleave with its neighbours' so that they write side by side.
 
@@ -24,8 +24,7 @@ DEVICE void stage(LOCAL Value* tile, i32 width, bool along_rows, GLOBAL Input* f
 }
 
 KERNEL(THREADS)
-(JOBS, i64 batch, COEFFICIENT(alpha), COEFFICIENT(beta), MATRIX(Output, c), MATRIX(Input, a),
- MATRIX(Input, b)) {
+(JOBS, i64 batch, COEFFICIENT(alpha), COEFFICIENT(beta), MATRIX(Output, c), MATRIX(Input, a), MATRIX(Input, b)) {
   SHARED Value a_tile[ITEMS * K * PITCH(M)];
   SHARED Value b_tile[ITEMS * K * PITCH(N)];
 
@@ -47,8 +46,8 @@ KERNEL(THREADS)
         UNROLL for (i32 e = 0; e < OWN_N * OWN_M; ++e) {
           // A patch that hangs over the edge sums element 0 again, and drops it.
           const i32 q = e / OWN_M, r = e % OWN_M, i = i0 + r * PATCHES_M, j = j0 + q;
-          sums[q][r] = times_plus(a_line[M % OWN_M == 0 || i < M ? i : 0], b_line[N % OWN_N == 0 || j < N ? j : 0],
-                                  sums[q][r]);
+          sums[q][r] =
+              times_plus(a_line[M % OWN_M == 0 || i < M ? i : 0], b_line[N % OWN_N == 0 || j < N ? j : 0], sums[q][r]);
         }
       }
       UNROLL for (i32 e = 0; e < OWN_N * OWN_M; ++e) {

@@ -11,7 +11,7 @@
 #endif
 
 // Visits at least `count` elements, with four of a thread's loads in flight together.
-#define FOR_EACH_ELEMENT(e, count)                                \
+#define FOR_EACH_ELEMENT(e, count)                               \
   ROLLED for (i32 base = 0; base < (count); base += 4 * THREADS) \
       UNROLL_SHARE for (u32 u = 0, e = base + THREAD; u < 4; ++u, e += THREADS)
 
@@ -41,18 +41,18 @@ DEVICE void multiply(LOCAL Value* x, LOCAL Value* triangle, i32 n, i32 band, boo
 }
 
 // Element e of the job's columns, counted in memory order: its place in local memory, and in b if it is `inside`.
-#define LOCATE(e, place, pointer)                                                                     \
-  const u32 within = (u32)(e) % (n * width);                                                          \
-  const i32 item = (u32)(e) / (n * width);                                                            \
-  const i32 row = down_columns ? within % n : within / width;                                         \
-  const i32 col = down_columns ? within / n : within % width;                                         \
-  const i32 place = (item * width + col) * (n | 1) + (upper ? n - 1 - row : row);                     \
-  const bool inside = item < items_here && col < width_here;                                          \
+#define LOCATE(e, place, pointer)                                                 \
+  const u32 within = (u32)(e) % (n * width);                                      \
+  const i32 item = (u32)(e) / (n * width);                                        \
+  const i32 row = down_columns ? within % n : within / width;                     \
+  const i32 col = down_columns ? within / n : within % width;                     \
+  const i32 place = (item * width + col) * (n | 1) + (upper ? n - 1 - row : row); \
+  const bool inside = item < items_here && col < width_here;                      \
   GLOBAL Value* pointer = START_OF(b, first + item) + row * b_row_stride + (j0 + col) * b_col_stride
 
 KERNEL(THREADS)
-(JOBS, i64 batch, COEFFICIENT(alpha), MATRIX(Input, a), MATRIX(Value, b), i64 cols, i32 n, i32 width,
- i32 items, i32 upper, i32 solve) {
+(JOBS, i64 batch, COEFFICIENT(alpha), MATRIX(Input, a), MATRIX(Value, b), i64 cols, i32 n, i32 width, i32 items,
+ i32 upper, i32 solve) {
   SHARED Value triangles[TRIANGLES_ROOM];
   SHARED Value columns[COLUMNS_ROOM];
   const Layout layout = LAYOUT_OF(a);
@@ -63,7 +63,7 @@ KERNEL(THREADS)
   items = ITEMS;
   solve = 1;
 #endif
-  const bool down_columns = b_row_stride == 1, a_down_columns = a_row_stride == 1 && a_row_curve == 0;
+  const bool down_columns = b_row_stride == 1, a_down_columns = has_contiguous_columns(layout);
   const i32 triangle_pitch = packed(n, 0) | 1;
   const i64 panels = pieces(cols, width);
 

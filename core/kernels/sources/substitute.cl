@@ -13,7 +13,7 @@ KERNEL(THREADS)(JOBS, MATRIX(Input, a), VECTOR(Value, x), i64 n, i32 upper) {
   SHARED Value solved[BLOCK];
   const Layout layout = LAYOUT_OF(a);
   const i64 band = upper ? a_above : a_below;
-  const bool down_columns = a_row_stride == 1 && a_row_curve == 0, unit = has(layout, UNIT_DIAGONAL);
+  const bool down_columns = has_contiguous_columns(layout), unit = has(layout, UNIT_DIAGONAL);
 
   FOR_EACH_JOB(item) {
     GLOBAL Input* start = START_OF(a, item);
