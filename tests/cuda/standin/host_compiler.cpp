@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 
 #include "host_kernel.hpp"
 #include "machine.hpp"
@@ -16,26 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 
 // Every access through a pointer becomes a call to a check of kernel_prologue.inc.
-const std::vector<std::string>& command() {
-  static const auto& words = *new std::vector<std::string>{STANDIN_HOST_COMPILER,
-                                                           "-std=c++17",
-                                                           "-O1",
-                                                           "-w",
-                                                           "-pipe",
-                                                           "-shared",
-                                                           "-fPIC",
-                                                           "-fvisibility=hidden",
-                                                           "-nostdlib",
-                                                           "-fno-exceptions",
-                                                           "-fno-asynchronous-unwind-tables",
-                                                           "-ffp-contract=off",
-                                                           "-fno-math-errno",
-                                                           "-fsanitize=kernel-address,alignment,bounds",
-                                                           "--param=asan-instrumentation-with-call-threshold=0",
-                                                           "--param=asan-stack=0",
-                                                           "--param=asan-globals=0"};
-  return words;
-}
+constexpr const char* kOptions =
+    "-std=c++17 -O1 -w -fmax-errors=1 -pipe -shared -fPIC -fvisibility=hidden -fno-exceptions -ffp-contract=off "
+    "-fno-math-errno -fno-asynchronous-unwind-tables -fsanitize=kernel-address,alignment,bounds "
+    "--param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0 --param=asan-globals=0 "
+    "-nostdlib -l:libm.so.6 -l:libc.so.6 -lgcc";
 
 std::string contents(const fs::path& path) {
   std::ifstream file(path);
@@ -64,8 +50,9 @@ void compile(const std::string& text, const fs::path& library) {
   fs::create_directories(library.parent_path());
   const std::string draft = ballast::concat(library.string(), '.', getpid());
   std::ofstream(draft + ".cpp") << text;
-  std::vector<std::string> words = command();
-  words.insert(words.end(), {draft + ".cpp", "-o", draft, "-l:libm.so.6", "-l:libc.so.6", "-lgcc"});
+  std::vector<std::string> words{STANDIN_HOST_COMPILER, draft + ".cpp", "-o", draft};
+  std::istringstream options(kOptions);
+  for (std::string option; options >> option;) words.push_back(option);
   require(succeeds(words), "the host's compiler refused ", draft, ".cpp");
   fs::rename(draft, library);
   fs::remove(draft + ".cpp");
@@ -77,9 +64,7 @@ StandinKernel& load_for_host(const std::string& source, const std::string& entry
   static const auto& prologue = *new std::string(contents(STANDIN_SOURCES "/kernel_interface.hpp") +
                                                  contents(STANDIN_SOURCES "/kernel_prologue.inc"));
   const std::string text = ballast::concat(prologue, source, "\nSTANDIN_EXPORT(", entry, ")\n");
-  std::string key = text;
-  for (const std::string& word : command()) key += word;
-  const fs::path library = fs::path(STANDIN_CACHE) / ballast::concat(std::hash<std::string>()(key), ".so");
+  const fs::path library = fs::path(STANDIN_CACHE) / ballast::concat(std::hash<std::string>()(text + kOptions), ".so");
   if (!fs::exists(library)) compile(text, library);
 
   void* loaded = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -1,5 +1,7 @@
 // The part of CUDA C++ that our kernels use, for the host's compiler. A kernel that uses more fails to compile here.
 
+typedef unsigned long size_t;
+
 static StandinKernel standin;
 
 #define __global__

@@ -5,6 +5,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <clocale>
 #include <cstring>
 #include <string_view>
 
@@ -107,6 +108,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* con
   // Its cache is the driver's, which it would look for in the stand-in.
   if (CUDA_VERSION >= 12090) options.push_back("--no-cache");
   const nvrtcResult result = REAL(nvrtcCompileProgram)(made.real, static_cast<int>(options.size()), options.data());
+  // As NVRTC does before 12.6.2.
+  uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
   if (result != NVRTC_SUCCESS) return result;
 
   size_t cubin_bytes = 0;

@@ -1,0 +1,38 @@
+if(NOT TARGET ballast_cuda)
+  return()
+endif()
+get_target_property(cuda_root ballast_cuda BALLAST_CUDA_ROOT)
+
+# On the machine's own CUDA, and skipped where it has none.
+ballast_add_test(cuda_test guest_test.cpp products_test.cpp streams_test.cpp)
+target_include_directories(cuda_test SYSTEM PRIVATE "${cuda_root}/include")
+target_link_libraries(cuda_test PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(cuda_test PRIVATE -O0)
+set_tests_properties(cuda_test PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+add_subdirectory(standin)
+if(NOT TARGET cuda_standin)
+  return()
+endif()
+get_target_property(runner cuda_standin BALLAST_RUNNER)
+
+# Nothing below runs on a GPU, and every name says so.
+function(add_standin_test name program)
+  add_test(NAME cuda_standin.${name} COMMAND "${runner}" "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}" --gtest_brief=1 ${ARGN})
+endfunction()
+
+add_standin_test(cuda_test cuda_test)
+
+add_executable(cuda_standin_test machines_test.cpp strictness_test.cpp)
+target_link_libraries(cuda_standin_test PRIVATE ballast_test_support cuda_standin GTest::gtest_main)
+target_include_directories(cuda_standin_test PRIVATE "${PROJECT_SOURCE_DIR}/core")
+target_include_directories(cuda_standin_test SYSTEM PRIVATE "${cuda_root}/include")
+target_compile_options(cuda_standin_test PRIVATE -O0)
+add_standin_test(Strictness cuda_standin_test --gtest_filter=Strictness.*)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS machines_test.cpp)
+file(STRINGS machines_test.cpp declarations REGEX "^TEST\\(")
+list(TRANSFORM declarations REPLACE "^TEST\\((.*), (.*)\\).*" "\\1.\\2" OUTPUT_VARIABLE names)
+foreach(name IN LISTS names)
+  add_standin_test(${name} cuda_standin_test --gtest_filter=${name})
+endforeach()
