@@ -1,0 +1,46 @@
+if(NOT BALLAST_BINDINGS)
+  return()
+endif()
+find_package(pybind11 CONFIG QUIET HINTS ${BALLAST_WHEEL_FOLDERS} PATH_SUFFIXES pybind11/share/cmake/pybind11)
+if(NOT pybind11_FOUND OR NOT TARGET Python::Module)
+  ballast_skip("the Python binding" "pybind11 or Python's headers were not found")
+  return()
+endif()
+
+set(package "${PROJECT_BINARY_DIR}/python/ballast")
+ballast_generate(python_native "${CMAKE_CURRENT_BINARY_DIR}" functions.cpp)
+ballast_generate(python_stubs "${package}" _native.pyi _routines.py)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+Python_add_library(ballast_python_native MODULE WITH_SOABI ${sources} "${CMAKE_CURRENT_BINARY_DIR}/functions.cpp")
+target_include_directories(ballast_python_native PRIVATE native)
+target_link_libraries(ballast_python_native PRIVATE ballast pybind11::headers)
+target_compile_definitions(ballast_python_native PRIVATE PY_SSIZE_T_CLEAN)
+target_compile_options(ballast_python_native PRIVATE -O2 -fno-plt)
+set_property(SOURCE native/module.cpp PROPERTY COMPILE_DEFINITIONS BALLAST_VERSION_NUMBER=${BALLAST_VERSION_NUMBER})
+set_property(SOURCE native/module.cpp PROPERTY COMPILE_OPTIONS -O1)
+set_target_properties(ballast_python_native PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY "${package}"
+                                                       INSTALL_RPATH "$ORIGIN")
+
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/ballast" ballast/*.py ballast/py.typed)
+foreach(module IN LISTS modules)
+  add_custom_command(
+    OUTPUT "${package}/${module}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/ballast/${module}" "${package}/${module}"
+    DEPENDS "ballast/${module}"
+    VERBATIM)
+endforeach()
+list(TRANSFORM modules PREPEND "${package}/")
+add_custom_target(ballast_python ALL DEPENDS ${modules} "${package}/_native.pyi" "${package}/_routines.py")
+add_dependencies(ballast_python ballast_python_native)
+
+if(BALLAST_TESTS)
+  function(ballast_add_pytest name selection)
+    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider -m "${selection}"
+                                  "${CMAKE_CURRENT_SOURCE_DIR}/tests")
+    set_property(TEST ${name} PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  endfunction()
+  ballast_add_pytest(python "not long")
+  ballast_add_pytest(python_long long)
+  set_property(TEST python_long PROPERTY LABELS long)
+endif()

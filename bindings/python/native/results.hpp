@@ -1,0 +1,44 @@
+// The C ABI's results as Python's. There is one `from_<type>` for each type of result in the routine table.
+#pragma once
+
+#include <array>
+
+#include "handle.hpp"
+
+namespace ballast::python {
+
+inline Reference from_array(ballast_array id) { return wrap(package.array, id); }
+inline Reference from_device(ballast_device id) { return wrap(package.device, id); }
+inline Reference from_stream(ballast_stream id) { return wrap(package.stream, id); }
+inline Reference from_event(ballast_event id) { return wrap(package.event, id); }
+inline Reference from_int64(int64_t value) { return own(PyLong_FromLongLong(value)); }
+inline Reference from_pointer(uint64_t value) { return own(PyLong_FromUnsignedLongLong(value)); }
+Reference from_value(const ballast_value& value);
+
+template <class Item>
+struct Several {
+  std::array<Item, BALLAST_MAX_OUTPUTS> items;
+  int64_t count;
+};
+
+// One result alone, or a tuple of more.
+Reference from_arrays(const Several<ballast_array>& arrays);
+Reference from_values(const Several<ballast_value>& values);
+
+Reference item_of(ballast_stream stream, ballast_array array);
+// The result of a routine that has a host form: its number at rank 0, else the array.
+Reference number_or_array(ballast_stream stream, ballast_array id);
+
+// Calls a function whose last three parameters receive a text.
+template <class Function, class... Values>
+Reference call_for_text(Function function, Values... values) {
+  std::string text(4096, '\0');
+  int64_t length = 0;
+  do {
+    text.resize(std::max<size_t>(text.size(), length + 1));
+    call(function, values..., text.data(), std::ssize(text), &length);
+  } while (length >= std::ssize(text));
+  return own(PyUnicode_DecodeUTF8(text.data(), length, "replace"));
+}
+
+}  // namespace ballast::python
