@@ -14,7 +14,9 @@ Storage::Storage(Device& device, int64_t bytes, const Timeline* user)
 Storage::Storage(Device& device, void* memory, int64_t bytes, bool read_only)
     : device_(device.shared_from_this()), block_(1), memory_(memory), bytes_(bytes), read_only_(read_only) {
   block_.front().loan = std::make_unique<Loan>();
-  if (bytes > 0) loan().reference = device.guarded([&] { return device.driver().borrow_memory(memory, bytes); });
+  if (bytes == 0) return;
+  loan().reference = device.guarded([&] { return device.driver().borrow_memory(memory, bytes); });
+  read_only_ = read_only || device.driver().is_read_only(memory);
 }
 
 Storage::~Storage() {
