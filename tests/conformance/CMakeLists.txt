@@ -1,0 +1,29 @@
+add_library(conformance_harness STATIC case.cpp examples.cpp families.cpp operand.cpp oracle.cpp placement.cpp
+                                       routine.cpp sampler.cpp trial.cpp)
+target_link_libraries(conformance_harness PUBLIC ballast_test_support)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(conformance ${tests})
+target_link_libraries(conformance PRIVATE conformance_harness GTest::gtest_main)
+# The time goes into the harness, so these are built for a quick compile.
+target_compile_options(conformance PRIVATE -O0)
+
+# ballast_add_conformance(NAME FILTER [VARIABLE=VALUE...])
+function(ballast_add_conformance name filter)
+  add_test(NAME conformance_${name} COMMAND conformance --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(conformance_${name} PROPERTIES ENVIRONMENT "${ARGN}"
+                                                      SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n. +SKIPPED[^\n]*\n$")
+endfunction()
+
+set(slow "*AtOrder4096/*:*IndexPast31Bits/*")
+ballast_add_conformance(cpu "-${slow}" BALLAST_TEST_DEVICES=cpu)
+foreach(isa IN ITEMS baseline avx2)
+  ballast_add_conformance(cpu_${isa} "Routines.*:Known*:SameBits.*-${slow}"
+                          BALLAST_TEST_DEVICES=cpu BALLAST_CPU_ISA=${isa} BALLAST_TEST_EFFORT=25)
+endforeach()
+foreach(backend IN ITEMS opencl cuda)
+  ballast_add_conformance(${backend} "*/${backend}*-${slow}")
+endforeach()
+
+ballast_add_conformance(long "Routines.*:${slow}" BALLAST_TEST_EFFORT=1000)
+set_tests_properties(conformance_long PROPERTIES LABELS long TIMEOUT 7200)
