@@ -2,7 +2,6 @@
 
 #include <nvrtc.h>
 
-#include <array>
 #include <mutex>
 #include <vector>
 
@@ -75,11 +74,12 @@ class Compilation {
   nvrtcProgram program_ = nullptr;
 };
 
-std::string version_of(const NvrtcApi& nvrtc) {
+// As 1000 * major + 10 * minor.
+int version_of(const NvrtcApi& nvrtc) {
   int major = 0;
   int minor = 0;
   nvrtc.nvrtcVersion(&major, &minor);
-  return concat(major, '.', minor);
+  return 1000 * major + 10 * minor;
 }
 
 int newest_architecture_up_to(int capability, const NvrtcApi& nvrtc) {
@@ -105,14 +105,15 @@ int newest_architecture_up_to(int capability, const NvrtcApi& nvrtc) {
 class Compiler::Nvrtc {
  public:
   explicit Nvrtc(const Context& context) : api_{open_component(kNvrtc, context)}, version_(version_of(api_)) {
-    workarounds::preload_nvrtc_builtins(reinterpret_cast<const void*>(api_.nvrtcVersion.unchecked), version_);
+    workarounds::preload_nvrtc_builtins(reinterpret_cast<const void*>(api_.nvrtcVersion.unchecked),
+                                        version_text(version_));
     const int architecture = newest_architecture_up_to(context.capability(), api_);
     makes_cubins_ = architecture == context.capability();
     target_ = concat("--gpu-architecture=", makes_cubins_ ? "sm_" : "compute_", architecture);
   }
 
   [[nodiscard]] std::string fingerprint() const {
-    std::string text = concat("NVRTC ", version_);
+    std::string text = concat("NVRTC ", version_text(version_));
     for (const char* option : options()) text += concat(' ', option);
     return text;
   }
@@ -125,12 +126,15 @@ class Compiler::Nvrtc {
 
  private:
   // Division and square root round correctly, and subnormals are kept, by default. The stack limit is the process's.
-  [[nodiscard]] std::array<const char*, 4> options() const {
-    return {target_.c_str(), "--std=c++17", "--fmad=false", "--modify-stack-limit=false"};
+  [[nodiscard]] std::vector<const char*> options() const {
+    std::vector<const char*> options{target_.c_str(), "--std=c++17", "--fmad=false", "--modify-stack-limit=false"};
+    // Newer versions would keep each kernel a second time, in the driver's cache.
+    if (version_ >= 12090) options.push_back("--no-cache");
+    return options;
   }
 
   NvrtcApi api_;
-  std::string version_;
+  int version_;
   std::string target_;
   bool makes_cubins_ = true;
 };

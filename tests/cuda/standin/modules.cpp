@@ -98,16 +98,14 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) {
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char* const* given) {
   if (fails(CUDA_STANDIN_COMPILE)) return NVRTC_ERROR_COMPILATION;
-  std::vector<const char*> options(given, given + count);
+  const std::span options(given, count);
   const auto has = [&](std::string_view start) {
     return std::ranges::any_of(options, [&](std::string_view option) { return option.starts_with(start); });
   };
   require(has("--fmad=false") && !has("--use_fast_math"), "a kernel is compiled with contraction or fast math");
   Compilation& made = compilation(program);
   made.is_cubin = has("--gpu-architecture=sm_");
-  // Its cache is the driver's, which it would look for in the stand-in.
-  if (CUDA_VERSION >= 12090) options.push_back("--no-cache");
-  const nvrtcResult result = REAL(nvrtcCompileProgram)(made.real, static_cast<int>(options.size()), options.data());
+  const nvrtcResult result = REAL(nvrtcCompileProgram)(made.real, count, given);
   // As NVRTC does before 12.6.2.
   uselocale(newlocale(LC_ALL_MASK, "C", nullptr));
   if (result != NVRTC_SUCCESS) return result;
