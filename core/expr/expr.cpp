@@ -40,12 +40,14 @@ int64_t elements_in(const Dims& shape, AxisSet axes) {
   return count;
 }
 
-// How far apart in memory neighbours along each axis are, over all the inputs.
-Dims distances(Invocation& call, int rank) {
-  Dims total = Dims::filled(rank, 0);
+// How far apart in memory neighbours along each axis are, over all the inputs. Zero where there are no neighbours.
+Dims distances(Invocation& call, const Dims& shape) {
+  Dims total = Dims::filled(shape.rank(), 0);
   for (size_t i = 0; i < call.input_operands().size(); ++i) {
     if (call.compiled().program.inputs[i].is_index) continue;
-    for (int axis = 0; axis < rank; ++axis) total[axis] += std::abs(call.input_operands()[i].strides[axis]);
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (shape[axis] > 1) total[axis] += std::abs(call.input_operands()[i].strides[axis]);
+    }
   }
   return total;
 }
@@ -73,7 +75,7 @@ void run_reduce(Invocation& call, const Dims& shape, AxisSet reduced, bool keepd
       output.strides[axis] = 0;
     }
   }
-  const Dims weights = distances(call, shape.rank());
+  const Dims weights = distances(call, shape);
   Iteration iteration(shape, call.operands());
   const int kept_rank = iteration.append(~reduced, weights);
   iteration.append_at_least_one(reduced, weights);

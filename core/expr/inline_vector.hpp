@@ -15,6 +15,11 @@ class InlineVector {
   InlineVector() {}  // "= default" would be deleted where T has a constructor
 
   T& push_back(const T& item) { return *new (&items_[size_++]) T(item); }
+  // Builds it in place: a wide copy of fields that were just written would stall the processor.
+  template <class... Fields>
+  T& emplace_back(const Fields&... fields) {
+    return *new (&items_[size_++]) T{fields...};
+  }
 
   [[nodiscard]] size_t size() const { return size_; }
   T& operator[](size_t position) { return items_[position]; }

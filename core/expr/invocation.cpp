@@ -177,7 +177,7 @@ void Invocation::stage_overlapping_inputs() {
   for (size_t i = 0; i < sources_.size(); ++i) {
     const Array* source = sources_[i];
     const auto disturbs = [&](const Array* output) {
-      return may_overlap(*source, *output) && !same_view(*source, *output);
+      return output != source && may_overlap(*source, *output) && !same_view(*source, *output);
     };
     if (source == nullptr || std::ranges::none_of(given_, disturbs)) continue;
     staged_.reserve(sources_.size());
@@ -211,9 +211,10 @@ void Invocation::bind_inputs(const Dims& shape, AxisSet indexed) {
     sources_.push_back(array);
     reads_.push_back(array != nullptr ? array->storage() : nullptr);
     if (array != nullptr) {
-      operands_.push_back({array->memory(), array->offset(), broadcast_strides(*array, shape.rank())});
+      Operand& operand = operands_.emplace_back(array->memory(), array->offset(), array->strides());
+      if (array->shape() != shape) operand.strides = broadcast_strides(*array, shape.rank());
     } else {
-      set_index_strides(source, shape, indexed, operands_.push_back({nullptr, 0, {}}).strides);
+      set_index_strides(source, shape, indexed, operands_.emplace_back(nullptr, 0, Dims()).strides);
     }
   }
   input_count_ = operands_.size();
@@ -222,7 +223,7 @@ void Invocation::bind_inputs(const Dims& shape, AxisSet indexed) {
 void Invocation::add_output_operands() {
   for (const Array* target : targets_) {
     writes_.push_back(target->storage());
-    operands_.push_back({target->memory(), target->offset(), target->strides()});
+    operands_.emplace_back(target->memory(), target->offset(), target->strides());
   }
 }
 

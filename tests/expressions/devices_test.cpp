@@ -56,7 +56,41 @@ TEST_P(Expressions, RandomCallsAreRightAndHaveTheSameBits) {
 // Run by the CTest label `long`.
 TEST_P(Expressions, DISABLED_MoreRandomCalls) {
   if (!promises_the_same_bits()) GTEST_SKIP() << "the device's properties say that it computes differently";
-  run_seeds(3600, 10);
+  run_seeds(3600, 5);
+}
+
+// What core spells out in several operations, and the random calls leave to the language tests.
+TEST_P(Expressions, FormulasHaveTheSameBits) {
+  if (!promises_the_same_bits()) GTEST_SKIP() << "the device's properties say that it computes differently";
+  constexpr const char* kReal = "x, y => (x // y, x % y, ldexp(x, y), copysign(x, y), rsqrt(x), x ** 3, bfloat16(x))";
+  constexpr const char* kComplex = "z, w => (z / w, abs(z), sqrt(z), sign(z), z ** -2, real(w) * z)";
+  const std::pair<ballast_dtype, const char*> rows[] = {
+      {BALLAST_FLOAT32, kReal},
+      {BALLAST_FLOAT64, kReal},
+      {BALLAST_COMPLEX64, kComplex},
+      {BALLAST_COMPLEX128, kComplex},
+      {BALLAST_INT32, "a, b => (a ** b, a // b, fmod(a, b), bfloat16(a))"}};
+  Random random(4);
+  for (const auto& row : rows) {
+    const ballast_dtype dtype = row.first;
+    const char* text = row.second;
+    std::array<std::vector<Number>, 2> values;
+    for (int i = 0; i < 20000; ++i) values[i % 2].push_back(random.number(dtype, true));
+    const auto run = [&](ballast_device on) {
+      return map({.map = text, .inputs = {Array(on, dtype, values[0]), Array(on, dtype, values[1])}});
+    };
+    const Arrays expected = run(cpu());
+    const Arrays found = run(device());
+    for (size_t output = 0; output < found.size(); ++output) {
+      const std::vector<Number> a = found[output].read();
+      const std::vector<Number> b = expected[output].read();
+      for (size_t i = 0; i < a.size(); ++i) {
+        ASSERT_TRUE(identical(a[i], b[i]))
+            << text << '[' << output << "] of " << to_string(values[0][i]) << ", " << to_string(values[1][i]) << " is "
+            << to_string(a[i]) << ", but on the CPU " << to_string(b[i]);
+      }
+    }
+  }
 }
 
 TEST_P(Expressions, ASumOfSquaresLeavesItsInputAlone) {

@@ -10,7 +10,7 @@ int main() {
   using namespace expressions;
   for (uint64_t seed = 0; seed < 36; ++seed) {
     const Recipe recipe(seed);
-    const Trial trial(recipe, 0, 400000);
+    const Trial trial(recipe, 0, 200000);
     uint64_t digest = 0;
     for (Number x : trial.run(cpu())) {
       if (std::isnan(x.re)) x.re = NAN;

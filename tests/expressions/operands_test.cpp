@@ -141,6 +141,19 @@ TEST(NamedReductions, FollowNumPy) {
   EXPECT_REFUSED(BALLAST_DTYPE_MISMATCH, "no order", whole(ballast_max_new, "complex64 1 0"));
 }
 
+TEST(Copies, ConvertAsACastWould) {
+  const auto assigned = [](const Array& target, const Argument& source) {
+    support::assign(target.handle(), source.value);
+    return target.text();
+  };
+  EXPECT_EQ(assigned("int32 0 0", "float32 -1.5 1e20"), "int32 -1 2147483647");
+  EXPECT_EQ(assigned("bool 0 0", "complex64 0 1 0 0"), "bool 1 0");
+  EXPECT_EQ(assigned("complex64 0 0 0 0", 2), "complex64 2 0 2 0");
+  EXPECT_EQ(assigned("uint8 0", 2.9), "uint8 2");
+  EXPECT_REFUSED(BALLAST_INVALID_ARGUMENT, "300, which does not fit in uint8", assigned("uint8 0", 300));
+  EXPECT_REFUSED(BALLAST_DTYPE_MISMATCH, "imaginary part", assigned("float32 0", "complex64 1 2"));
+}
+
 TEST(Threads, CompileTheSameTextsAtOnce) {
   const Array x("int32 1 2");
   std::vector<std::jthread> threads;
