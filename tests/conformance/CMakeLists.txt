@@ -16,14 +16,19 @@ function(ballast_add_conformance name filter)
 endfunction()
 
 set(slow "*AtOrder4096/*:*IndexPast31Bits/*")
-ballast_add_conformance(cpu "-${slow}" BALLAST_TEST_DEVICES=cpu)
+ballast_add_conformance(cpu "-${slow}:Rules.*" BALLAST_TEST_DEVICES=cpu)
 foreach(isa IN ITEMS baseline avx2)
   ballast_add_conformance(cpu_${isa} "Routines.*:Known*:SameBits.*-${slow}"
                           BALLAST_TEST_DEVICES=cpu BALLAST_CPU_ISA=${isa} BALLAST_TEST_EFFORT=25)
 endforeach()
 foreach(backend IN ITEMS opencl cuda)
-  ballast_add_conformance(${backend} "*/${backend}*-${slow}")
+  ballast_add_conformance(${backend} "*/${backend}*-${slow}:Rules.*")
 endforeach()
+# Where OpenCL runs on a processor, this is what tests the kernels' shapes for GPUs.
+ballast_add_conformance(opencl_tuned_for_gpu "Routines.Matrix*/opencl*:KnownMatrix*/opencl*-${slow}:*WorkFollows*:*BothInputs*"
+                        BALLAST_OPENCL_TUNING=gpu BALLAST_TEST_EFFORT=25)
+ballast_add_conformance(rules "Rules.*" "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
 
 ballast_add_conformance(long "Routines.*:${slow}" BALLAST_TEST_EFFORT=1000)
-set_tests_properties(conformance_long PROPERTIES LABELS long TIMEOUT 7200)
+ballast_add_conformance(long_tuned_for_gpu "*/opencl*-${slow}:Rules.*" BALLAST_OPENCL_TUNING=gpu)
+set_tests_properties(conformance_long conformance_long_tuned_for_gpu PROPERTIES LABELS long TIMEOUT 7200)

@@ -1,0 +1,90 @@
+// Work on both sides of each rule by which a back end picks a kernel. The call log shows that the kernel ran, and the
+// oracle that it was right.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "conformance/sampler.hpp"
+#include "conformance/trial.hpp"
+#include "support/devices.hpp"
+
+namespace ballast::test {
+namespace {
+
+struct Rule {
+  const char* routine;
+  std::array<int64_t, 3> sizes;  // m, n and k; a square matrix of level 3 stands on the left
+  int64_t batch;
+  const char* on_cpu;
+  const char* on_opencl;
+  const char* on_cuda = on_opencl;
+  bool in_16_bits = false;
+};
+
+// clang-format off
+const Rule kRules[] = {
+    {"gemm", {9, 7, 5},       1,    "tiled_gemm",   "tiled_gemm"},
+    {"gemm", {4, 4, 4},       1500, "tiled_gemm",   "small_gemm"},
+    {"gemm", {70, 69, 71},    3,    "tiled_gemm",   "tiled_gemm", "vendor"},
+    {"gemm", {150, 131, 141}, 1,    "openblas",     "tiled_gemm", "vendor"},
+    {"gemm", {150, 131, 141}, 1,    "widened_gemm", "tiled_gemm", "vendor", true},
+    {"gemm", {7, 5, 9001},    1,    "tiled_gemm",   "skinny_gemm"},
+    {"gemm", {400, 1, 390},   1,    "openblas",     "matvec",     "vendor"},
+    {"gemm", {1, 400, 390},   1,    "openblas",     "matvec",     "vendor"},
+    {"symm", {20, 21, 0},     1,    "tiled_gemm",   "tiled_gemm"},
+    {"hemm", {150, 140, 0},   1,    "openblas",     "tiled_gemm", "vendor"},
+    {"hemm", {400, 5, 0},     1,    "openblas",     "tiled_gemm", "vendor"},
+    {"symm", {100, 90, 0},    3,    "halving",      "tiled_gemm", "vendor"},
+    {"herk", {0, 20, 21},     1,    "tiled_gemm",   "tiled_gemm"},
+    {"herk", {0, 7, 9001},    1,    "tiled_gemm",   "skinny_gemm"},
+    {"syrk", {0, 100, 90},    3,    "halving",      "tiled_gemm", "vendor"},
+    {"her2k", {0, 150, 140},  1,    "openblas",     "tiled_gemm", "vendor"},
+    {"her2k", {0, 400, 5},    1,    "openblas",     "tiled_gemm", "vendor"},
+    {"trmm", {20, 21, 0},     1,    "tiled_trmm",   "small_triangle"},
+    {"trmm", {400, 40, 0},    1,    "halving",      "tiled_gemm", "vendor"},
+    {"trsm", {20, 21, 0},     1,    "tiled_trsm",   "small_triangle"},
+    {"trsm", {4, 4, 0},       1500, "tiled_trsm",   "unrolled_triangle"},
+    {"trsm", {400, 40, 0},    1,    "halving",      "tiled_gemm", "vendor"},
+    {"gemv", {20, 21, 0},     1,    "tiled_gemm",   "matvec"},
+    {"gemv", {4, 4, 0},       1500, "tiled_gemm",   "small_gemm"},
+    {"gemv", {50, 51, 0},     1,    "lines",        "matvec"},
+    {"gemv", {400, 390, 0},   1,    "openblas",     "matvec",     "vendor"},
+    {"gbmv", {400, 390, 0},   1,    "lines",        "matvec"},
+    {"trmv", {0, 20, 0},      1,    "tiled_trmm",   "small_triangle"},
+    {"trmv", {0, 150, 0},     1,    "lines",        "matvec"},
+    {"trsv", {0, 20, 0},      1,    "tiled_trsm",   "small_triangle"},
+    {"trsv", {0, 150, 0},     1,    "halving",      "substitute"},
+    {"tpsv", {0, 150, 0},     1,    "lines",        "substitute"},
+    {"gerc", {150, 140, 0},   1,    "lines",        "rank_update"},
+    {"from_band", {20, 21, 0}, 1,   "repack",       "repack"},
+};
+// clang-format on
+
+class Rules : public OnDevice {};
+
+TEST_P(Rules, EachKernelIsReachedAndRight) {
+  const char* log = std::getenv("BALLAST_LOG");
+  if (log == nullptr || access(log, W_OK) != 0) GTEST_SKIP() << "BALLAST_LOG has to name a file";
+  for (const Rule& rule : kRules) {
+    ASSERT_EQ(truncate(log, 0), 0);
+    for (int64_t index = 0; index < 4; ++index) {
+      const ballast_dtype wide = index % 2 == 0 ? BALLAST_FLOAT32 : BALLAST_COMPLEX64;
+      Case c = plain_sample(routine_named(rule.routine), rule.in_16_bits ? BALLAST_FLOAT16 : wide, rule.sizes,
+                            rule.batch, index);
+      c.side = BALLAST_LEFT;
+      EXPECT_EQ(fault_in(c, device()), "");
+    }
+    std::string lines;
+    std::getline(std::ifstream(log), lines, '\0');
+    const std::string kernel = backend() == "cpu" ? rule.on_cpu : backend() == "cuda" ? rule.on_cuda : rule.on_opencl;
+    EXPECT_NE(lines.find("kernel=" + kernel), std::string::npos)
+        << rule.routine << " of sizes " << testing::PrintToString(rule.sizes) << " and batch " << rule.batch
+        << " no longer reaches " << kernel << ". If its rule has moved, move the sizes with it.";
+  }
+}
+
+BALLAST_ON_EVERY_DEVICE(Rules);
+
+}  // namespace
+}  // namespace ballast::test
