@@ -12,7 +12,8 @@ add_test(NAME kernel_shapes COMMAND kernel_shapes --gtest_brief=1 --gtest_filter
 find_program(BALLAST_OCLGRIND oclgrind)
 if(BALLAST_OCLGRIND AND NOT BALLAST_SANITIZE)
   add_test(NAME kernel_shapes_oclgrind COMMAND "${BALLAST_OCLGRIND}" --data-races --uniform-writes --check-api
-                                               $<TARGET_FILE:kernel_shapes> --gtest_brief=1 --gtest_filter=-*Long*)
+                                               --local-mem-size 262144 $<TARGET_FILE:kernel_shapes> --gtest_brief=1
+                                               --gtest_filter=-*Long*)
   set_tests_properties(kernel_shapes_oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: |Oclgrind|OCLGRIND")
 endif()
 

@@ -43,7 +43,7 @@ std::string integer_division(DType type, Text a, char symbol, Text b) {
 std::string extreme(DType type, Text a, char beats, Text b, char signs) {
   if (!is_float(type)) return concat(a, ' ', beats, ' ', b, " ? ", a, " : ", b);
   return concat(a, " == ", b, " ? ", from_bits(type, concat(to_bits(type, a), ' ', signs, ' ', to_bits(type, b))),
-                " : (", a, ' ', beats, ' ', b, ") | (", a, " != ", a, ") ? ", a, " : ", b);
+                " : (", a, ' ', beats, ' ', b, ") || (", a, " != ", a, ") ? ", a, " : ", b);
 }
 
 std::string shift(const Node& node, Text a, Text b) {

@@ -30,7 +30,7 @@ int capacity_for(int rank, const Limits& limits) {
 int64_t most_groups(const Limits& limits, const Variant& variant) {
   if (!variant.board_is_local) return int64_t{2} * limits.compute_units;
   // PoCL compiles a kernel a second time for a grid of 65535 threads or more.
-  return limits.is_gpu ? int64_t{1} << 30 : std::min(int64_t{32} * limits.compute_units, int64_t{1} << 15);
+  return limits.is_gpu ? int64_t{1} << 30 : int64_t{1} << 15;
 }
 
 template <class Value>

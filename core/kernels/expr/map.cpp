@@ -10,8 +10,9 @@ namespace {
 
 // With less than this on either axis, the cache alone makes whole use of each line.
 constexpr int64_t kShortestTurnedAxis = 8;
-// So many strided elements keep their cache lines until the next row needs them.
-constexpr int64_t kCpuTurnedWidth = 64;
+// So many strided elements keep their cache lines until the next row needs them, even if all fall in one set.
+constexpr int64_t kStripWidth = 8;
+constexpr int64_t kSerialTile = 8192;
 constexpr int kTileBytes = 20 << 10;
 
 // The inputs whose elements are closest along `axis`, which is not the last.
@@ -44,9 +45,9 @@ Turn find_turn(const Map& op) {
 }
 
 // 0 where no useful tile fits.
-int tile_side(const Turn& turn, const Space& space, const Limits& limits) {
-  if (turn.inputs == 0 || !limits.is_gpu || limits.max_group_size < 64) return 0;
-  const int64_t shorter = std::min(space.shape[turn.axis], space.shape.back());
+int tile_side(const Turn& turn, const Dims& shape, const Limits& limits) {
+  if (turn.inputs == 0 || limits.max_group_size < 64) return 0;
+  const int64_t shorter = std::min(shape[turn.axis], shape.back());
   for (const int side : {64, 32}) {
     const bool fits = side * (side + 1) * turn.bytes <= std::min(kTileBytes, limits.local_memory_bytes);
     if (fits && (side == 32 || (shorter >= side && limits.max_group_size >= 256))) return side;
@@ -54,55 +55,67 @@ int tile_side(const Turn& turn, const Space& space, const Limits& limits) {
   return 0;
 }
 
-Walk outer_axes(const Space& space, int turned_axis) {
+Walk outer_axes(const Space& space, int row_axis) {
   Walk walk;
   for (int axis = 0; axis < space.last_axis(); ++axis) {
-    if (axis != turned_axis) walk.add_axis(space.shape[axis], space.strides[axis]);
+    if (axis != row_axis) walk.add_axis(space.shape[axis], space.strides[axis]);
   }
   return walk;
 }
 
-int element_bytes(const Program& program) {
+Variant map_variant(std::string_view file, const Limits& limits, const Program& program) {
   int64_t bytes = input_bytes(program);
   for (const DType dtype : program.outputs) bytes += size_of(dtype);
-  return static_cast<int>(bytes);
+  // Each operand's addresses take about as many registers as its values.
+  return {file, limits, program, 2 * static_cast<int>(bytes)};
 }
 
-void map_in_tiles(KernelQueue& queue, const Map& op, const Space& space, const Turn& turn, int side) {
-  trace::note("kernel=map_tiled");
-  Variant variant("expr_transpose.cl", queue.limits(), op.program, element_bytes(op.program));
-  variant.own_tracks = 1;
-  variant.turned_inputs = turn.inputs;
-  variant.side = side;
-
+// Tiles of `height` along `row_axis`, if there is one, by `width` along the last axis.
+void run_tiles(KernelQueue& queue, const Map& op, Variant variant, int row_axis, int64_t height, int64_t width) {
+  const Space space(op);
+  const int64_t rows = row_axis < 0 ? 1 : space.shape[row_axis];
+  const Tracks row_steps = row_axis < 0 ? Tracks{} : space.strides[row_axis];
   const Tracks& steps = space.strides[space.last_axis()];
-  Walk walk = outer_axes(space, turn.axis);
-  walk.add_pieces(space.shape[turn.axis], space.strides[turn.axis], side, space.position() + 1);
-  walk.add_pieces(space.shape.back(), steps, side, space.position());
+  variant.own_tracks = 1;
+  Walk walk = outer_axes(space, row_axis);
+  walk.add_pieces(rows, row_steps, height, space.position() + 1);
+  walk.add_pieces(space.shape.back(), steps, width, space.position());
 
   Launch launch(queue, op, variant, space, walk, steps);
-  launch.add_tracks("row_steps", space.strides[turn.axis]);
-  launch.add("rows", space.shape[turn.axis]);
+  launch.add_tracks("row_steps", row_steps);
+  launch.add("rows", rows);
   launch.add("extent", space.shape.back());
+  launch.add("height", height);
+  launch.add("width", width);
   launch.run(walk.count());
 }
 
-void map_in_runs(KernelQueue& queue, const Map& op, const Space& space, const Turn& turn) {
-  const bool on_gpu = queue.limits().is_gpu;
-  const Variant variant("expr_map.cl", queue.limits(), op.program, element_bytes(op.program));
+void map_serially(KernelQueue& queue, const Map& op, const Turn& turn) {
+  trace::note(turn.inputs == 0 ? "kernel=map_serial" : "kernel=map_strips");
+  Variant variant = map_variant("expr_map_serial.cl", queue.limits(), op.program);
+  variant.width = 1;
+  const int64_t width = std::min(op.shape.back(), turn.inputs == 0 ? kSerialTile : kStripWidth);
+  run_tiles(queue, op, variant, turn.inputs == 0 ? op.shape.rank() - 2 : turn.axis, kSerialTile / width, width);
+}
 
-  // A CPU transposes by going down narrow strips.
-  const int strip_axis = on_gpu ? -1 : turn.axis;
-  trace::note(strip_axis < 0 ? "kernel=map" : "kernel=map_strips");
-  const int64_t width = strip_axis < 0 ? variant.width : kCpuTurnedWidth;
+void map_through_tiles(KernelQueue& queue, const Map& op, const Turn& turn, int side) {
+  trace::note("kernel=map_tiled");
+  Variant variant = map_variant("expr_transpose.cl", queue.limits(), op.program);
+  variant.turned_inputs = turn.inputs;
+  variant.side = side;
+  run_tiles(queue, op, variant, turn.axis, side, side);
+}
+
+void map_in_runs(KernelQueue& queue, const Map& op) {
+  trace::note("kernel=map");
+  const Space space(op);
+  const Variant variant = map_variant("expr_map.cl", queue.limits(), op.program);
   const Tracks& steps = space.strides[space.last_axis()];
-  Walk walk = outer_axes(space, strip_axis);
-  walk.add_pieces(space.shape.back(), steps, width, space.position());
-  if (strip_axis >= 0) walk.add_axis(space.shape[strip_axis], space.strides[strip_axis]);
+  Walk walk = outer_axes(space, -1);
+  walk.add_pieces(space.shape.back(), steps, variant.width, space.position());
 
   Launch launch(queue, op, variant, space, walk, steps);
   launch.add("runs", walk.count());
-  launch.add("width", width);
   launch.add("extent", space.shape.back());
   launch.run(ceil_div(walk.count(), int64_t{variant.threads} * variant.batch));
 }
@@ -110,10 +123,10 @@ void map_in_runs(KernelQueue& queue, const Map& op, const Space& space, const Tu
 }  // namespace
 
 void KernelQueue::run(const Map& op) {
-  const Space space(op);
   const Turn turn = find_turn(op);
-  if (const int side = tile_side(turn, space, limits()); side > 0) return map_in_tiles(*this, op, space, turn, side);
-  map_in_runs(*this, op, space, turn);
+  if (!limits().is_gpu) return map_serially(*this, op, turn);
+  if (const int side = tile_side(turn, op.shape, limits()); side > 0) return map_through_tiles(*this, op, turn, side);
+  map_in_runs(*this, op);
 }
 
 }  // namespace ballast::kernels

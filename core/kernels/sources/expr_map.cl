@@ -1,4 +1,4 @@
-// A task is BATCH runs for each thread, all of which it reads before it computes, so that their loads overlap.
+// A map for a GPU. A task is BATCH runs for each thread, all read before any is computed, so that the loads overlap.
 TASK run_task(const Args* args, i64 task) {
   Inputs x[BATCH] CLEARED;
   Place places[BATCH];
@@ -6,7 +6,7 @@ TASK run_task(const Args* args, i64 task) {
   UNROLL for (i32 b = 0; b < BATCH; ++b) {
     const i64 run = (task * BATCH + b) * THREADS + THREAD;
     places[b] = located(args, RANK == 1 ? 1 : args->rank, run);
-    counts[b] = run < args->runs ? clamped(args->extent - places[b].at[POSITION], args->width) : 0;
+    counts[b] = run < args->runs ? clamped(args->extent - places[b].at[POSITION], WIDTH) : 0;
     read_inputs(args, &x[b], places[b], 0, counts[b]);
   }
   UNROLL for (i32 b = 0; b < BATCH; ++b) {

@@ -11,7 +11,11 @@
 #define CLEARED = {0}
 #else
 #define STATIC ROLLED
+#if WIDTH == 1
+#define EACH(k, from, to) UNROLL for (i32 k = 0; k < 1; ++k)
+#else
 #define EACH(k, from, to) ROLLED for (i64 k = (from); k < (to); ++k)
+#endif
 #define AT_LEAST(k, count) EACH(k, 0, count)
 #define CLEARED
 #endif

@@ -1,6 +1,8 @@
 // The names of prelude.md in OpenCL C 1.2.
 
 #pragma OPENCL FP_CONTRACT OFF
+// Drivers print a count of warnings, and not all of them heed -w.
+#pragma clang diagnostic ignored "-Weverything"
 
 typedef uchar u8;
 typedef ushort u16;
