@@ -55,6 +55,10 @@ struct FoldKernels {
   void (*halve)(void* lanes, int64_t filled, int64_t width) = nullptr;
 };
 
+// Where the first NaN, or else the first extreme value, lies. It replaces `best`, but gives -1 unless it beats that or
+// the search is `fresh`.
+using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
+
 // Strides count elements.
 struct Steps {
   int64_t row;
@@ -73,6 +77,7 @@ BALLAST_IN_EACH_ISA(
 
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
+    SearchKernel search_kernel(DType type, bool greatest);
 
     RectangleCopy rectangle_copy(int64_t bytes);
     void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols);)

@@ -106,6 +106,7 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       program.finish,
       Interface{.arguments = program.accumulator, .results = program.finish.results, .outputs = program.outputs},
       registers.finish);
+  if (role == Role::reduce) search_ = recognise_search(program, *combiner_);
   cost_ += role == Role::scan ? 8 * combiner_->cost() + finish_->cost() : combiner_->cost();
 }
 
@@ -129,9 +130,10 @@ void Machine::frame_outputs(const Window& window, int first_axis) {
   for (Port& port : outputs_) port.frame(window, first_axis);
 }
 
-void Machine::set_inputs(int64_t start, int64_t count, int64_t reach) {
+void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (!is_uniform(i)) map_.set_argument(i, inputs_[i].read(start, count, reach, map_.home(i)));
+    if (((uniform_inputs_ | unread) >> i & 1U) == 0)
+      map_.set_argument(i, inputs_[i].read(start, count, reach, map_.home(i)));
   }
 }
 
@@ -145,6 +147,18 @@ Items Machine::evaluate_items(int64_t start, int64_t count, int64_t reach) {
   evaluate(start, count, reach);
   for (size_t i = 0; i < combiner_->size(); ++i) items_[i] = const_cast<std::byte*>(map_.result(i));
   return {items_.data()};
+}
+
+void Machine::search(int64_t start, int64_t end, Items result) {
+  int64_t winner = start;
+  for (int64_t at = start, count = 0; at < end; at += count) {
+    count = next_block(end - at);
+    set_inputs(at, count, padded(count), 1U << search_->index_input);
+    map_.run(count);
+    const int64_t found = search_->kernel(map_.result(0), count, combiner_->address(result, 0), at == start);
+    if (found >= 0) winner = at + found;
+  }
+  inputs_[search_->index_input].gather(winner, 1, combiner_->address(result, 1));
 }
 
 void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {

@@ -6,6 +6,7 @@
 #include "backend/queue.hpp"
 #include "backends/cpu/expressions/combiner.hpp"
 #include "backends/cpu/expressions/port.hpp"
+#include "backends/cpu/expressions/search.hpp"
 
 namespace ballast::cpu {
 
@@ -37,6 +38,8 @@ class Machine {
 
   // Whether a block that spans rows of the window costs no more copying than blocks within rows.
   [[nodiscard]] bool inputs_are_flat() const { return std::ranges::all_of(inputs_, &Port::is_flat); }
+  [[nodiscard]] bool is_search() const { return search_.has_value(); }
+  [[nodiscard]] bool can_search() const { return is_search() && inputs_[search_->index_input].ascends(); }
   void frame_inputs(const Window& window, int first_axis);
   void frame_outputs(const Window& window, int first_axis);
 
@@ -44,6 +47,8 @@ class Machine {
   const Routine& evaluate(int64_t start, int64_t count, int64_t reach);
   // The same for a Scan, whose results are accumulators.
   Items evaluate_items(int64_t start, int64_t count, int64_t reach);
+  // Reduces elements [start, end) into `result`, where can_search().
+  void search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.
   void map(int64_t start, int64_t end);
   // Writes outputs [start, start + count) from their accumulators.
@@ -51,7 +56,7 @@ class Machine {
 
  private:
   void bind(const ExpressionOp& op, int output_rank);
-  void set_inputs(int64_t start, int64_t count, int64_t reach);
+  void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
 
@@ -59,6 +64,7 @@ class Machine {
   std::optional<Combiner> combiner_;
   Routine map_;
   std::optional<Routine> finish_;
+  std::optional<Search> search_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   Components items_{};

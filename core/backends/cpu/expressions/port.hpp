@@ -34,6 +34,7 @@ class Port {
     return rank_ == 1 ? address(origin_ + start) : contiguous_in_row(start, count);
   }
 
+  [[nodiscard]] bool ascends() const { return rank_ == 1 && strides_[0] > 0; }
   [[nodiscard]] bool is_flat() const { return rank_ == 1 || strides_[0] != 1 || is_index_; }
 
  private:

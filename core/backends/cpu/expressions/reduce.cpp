@@ -35,7 +35,7 @@ struct Plan {
   [[nodiscard]] int64_t total_count() const { return op.kept_rank == 0 ? 0 : std::max(width, kOutputBatch); }
 };
 
-int64_t choose_width(const Plan& plan, const Combiner& combiner) {
+int64_t choose_width(const Plan& plan, Machine& machine) {
   const Reduce& op = plan.op;
   if (op.kept_rank == 0) return 1;
   const int64_t most = std::clamp(kMaxLaneElements / plan.max_lanes, 2 * kChunk, kMaxWidth);
@@ -44,7 +44,7 @@ int64_t choose_width(const Plan& plan, const Combiner& combiner) {
     return std::min(most, std::max(op.shape[op.kept_rank - 1], kGatheredElements / plan.length));
   }
   // A row on its own must repay the narrow steps at the top of its tree.
-  const int64_t long_row = combiner.is_interpreted() ? 1024 : 128;
+  const int64_t long_row = machine.is_search() ? 64 : machine.combiner().is_interpreted() ? 1024 : 128;
   if (plan.length >= long_row && op.passes[0].lanes >= kChunk) return 1;
   return std::clamp(padded(kGatheredElements / plan.length), kChunk, most);
 }
@@ -123,6 +123,7 @@ class Reducer {
     const int64_t items = std::min(pass.tile(), plan_.length - tile * pass.tile());
     const int64_t first = tile * pass.tile() * width_;
     const int64_t size = items * width_;
+    if (width_ == 1 && machine_.can_search()) return machine_.search(first, first + size, lanes());
     const int64_t step = pass.lanes * width_;
     const bool by_item = width_ >= kWideItem && !machine_.inputs_are_flat();
     for (int64_t done = 0; done < size;) {
@@ -209,7 +210,7 @@ void CpuQueue::run(const Reduce& op) {
     reducer.reduce_group();
     return reducer.write_group();
   }
-  const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine.combiner()));
+  const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine));
   plan.width = groups.tile().first(op.kept_rank).product();
   trace::note("kernel=reduce width=", plan.width);
   const int64_t item_cost = plan.width * machine.cost();

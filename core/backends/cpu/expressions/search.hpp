@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "backends/cpu/expressions/combiner.hpp"
+
+namespace ballast::cpu {
+
+// An arg-max or arg-min, however its combiner is written: the first NaN wins, else the first extreme value. That order
+// is total, so every tree gives the same result, and a search gives it without carrying an index in each lane.
+struct Search {
+  SearchKernel kernel;
+  size_t index_input;  // which the map only passes on, as the second component
+};
+
+std::optional<Search> recognise_search(const Program& program, Combiner& combiner);
+
+}  // namespace ballast::cpu
