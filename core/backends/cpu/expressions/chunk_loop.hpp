@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/cpu/expressions/kernels.hpp"
+#include "backends/cpu/expressions/simd.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 
@@ -34,50 +35,24 @@ Kernel each(F /*lambda*/) {
   return kernel_for(&F::operator());
 }
 
-// Calls f(result, a, b) with the addresses of each run of `kRun` elements, for a kernel that is written in vectors.
+// Calls f(result, a, b, c) with the addresses of each run of `kRun` elements, for a kernel that is written in vectors.
+// Operands past the instruction's arity repeat its last.
 template <int64_t kRun, class Result, class Operand, class F>
 [[gnu::always_inline]] inline void for_each_run(const Instruction& instruction, std::byte* const* slots, int64_t chunks,
                                                 F f) {
-  const int last = instruction.arity - 1;
   auto* result = reinterpret_cast<Result*>(slots[instruction.result]);
-  const std::byte* a = slots[instruction.operands[0]];
-  const std::byte* b = slots[instruction.operands[last]];
-  const int64_t a_step = instruction.steps[0];
-  const int64_t b_step = instruction.steps[last];
-  for (; chunks > 0; --chunks, result += kChunk, a += a_step, b += b_step) {
-    for (int64_t i = 0; i < kChunk; i += kRun) {
-      f(result + i, reinterpret_cast<const Operand*>(a) + i, reinterpret_cast<const Operand*>(b) + i);
-    }
+  const std::byte* operands[3];
+  int64_t steps[3];
+  for (int k = 0; k < 3; ++k) {
+    const int given = k < instruction.arity ? k : instruction.arity - 1;
+    operands[k] = slots[instruction.operands[given]];
+    steps[k] = instruction.steps[given];
+  }
+  for (; chunks > 0; --chunks, result += kChunk) {
+    const auto at = [&](int k, int64_t i) { return reinterpret_cast<const Operand*>(operands[k]) + i; };
+    for (int64_t i = 0; i < kChunk; i += kRun) f(result + i, at(0, i), at(1, i), at(2, i));
+    for (int k = 0; k < 3; ++k) operands[k] += steps[k];
   }
 }
-
-template <class T, int kBytes = kVectorBytes>
-struct Simd {
-  using Vector [[gnu::vector_size(kBytes)]] = T;
-  static constexpr int kLanes = kBytes / sizeof(T);
-
-  static Vector load(const void* address) {
-    Vector vector;
-    __builtin_memcpy(&vector, address, kBytes);
-    return vector;
-  }
-  static void store(void* address, Vector vector) { __builtin_memcpy(address, &vector, kBytes); }
-
-  // Lanes kFirst, kFirst + 2, ... of a and then b.
-  template <int kFirst>
-  static Vector alternate(Vector a, Vector b) {
-    return [&]<int... I>(std::integer_sequence<int, I...>) {
-      return __builtin_shufflevector(a, b, (2 * I + kFirst)...);
-    }(std::make_integer_sequence<int, kLanes>{});
-  }
-
-  // One half of a0, b0, a1, b1, ...
-  template <int kHalf>
-  static Vector zip(Vector a, Vector b) {
-    return [&]<int... I>(std::integer_sequence<int, I...>) {
-      return __builtin_shufflevector(a, b, (kHalf * kLanes / 2 + I / 2 + I % 2 * kLanes)...);
-    }(std::make_integer_sequence<int, kLanes>{});
-  }
-};
 
 }  // namespace ballast::cpu::BALLAST_ISA

@@ -4,10 +4,10 @@
 #include <bit>
 #include <cstring>
 
-namespace ballast::cpu {
-namespace {
+#include "backend/expression_ops.hpp"
 
-// The operation that alone combines a component with its counterpart. All that have fold kernels commute.
+namespace ballast::cpu {
+
 std::optional<Opcode> sole_operation(const Function& combine, size_t component) {
   const Node& node = combine.nodes[combine.results[component]];
   const auto reads = [&](size_t parameter) {
@@ -18,14 +18,13 @@ std::optional<Opcode> sole_operation(const Function& combine, size_t component) 
   return reads(component) && reads(component + combine.results.size()) ? std::optional(node.opcode) : std::nullopt;
 }
 
-}  // namespace
-
 Combiner::Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Buffer>& registers) {
   for (const DType type : program.accumulator) {
     parts_.push_back({register_bytes(type), BALLAST_CHOSEN_ISA(rectangle_copy)(register_bytes(type))});
   }
   if (find_kernels(program, absorb_terms)) return;
   terms_ = program.map.results;
+  only_adds_ = false;
   Interface interface{
       .arguments = program.accumulator, .results = program.combine.results, .aliasing = Aliasing::same_component};
   for (const DType type : program.accumulator) interface.arguments.push_back(type);
@@ -40,6 +39,8 @@ bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
     Part& part = parts_[i];
     part.of_items = find(*opcode, program.accumulator[i], std::nullopt);
     if (part.of_items.fold == nullptr) return false;
+    only_adds_ &= opcode == Opcode::add;
+    part.running_sum = BALLAST_CHOSEN_ISA(running_sum_kernels)(program.accumulator[i]);
     const Node& last = program.map.nodes[program.map.results[i]];
     if (absorb_terms) part.of_terms = find(*opcode, program.accumulator[i], last.opcode);
     part.terms[0] = terms_.size();
@@ -133,6 +134,32 @@ void Combiner::halve(Items lanes, int64_t filled, int64_t width) {
     return;
   }
   for (size_t i = 0; i < size(); ++i) parts_[i].of_items.halve(address(lanes, i), filled, width);
+}
+
+void Combiner::scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare) {
+  if (only_adds_) {
+    for (size_t i = 0; i < size(); ++i) {
+      parts_[i].running_sum.sum_groups(address(prefixes, i), address(totals, i), address(items, i), groups);
+    }
+    return;
+  }
+  // Transposed, one vector loop takes a step in every group.
+  const auto row = [&](int64_t child) { return spare + child * groups; };
+  copy(spare, {1, groups}, items, {kScanRadix, 1}, groups, kScanRadix);
+  for (int64_t child = 1; child < kScanRadix; ++child) combine(row(child), row(child - 1), row(child), groups);
+  copy(prefixes, {kScanRadix, 1}, spare, {1, groups}, groups, kScanRadix);
+  copy(totals, row(kScanRadix - 1), groups);
+}
+
+void Combiner::add_carries(Items result, Items carries, Items prefixes, int64_t groups) {
+  if (only_adds_) {
+    for (size_t i = 0; i < size(); ++i) {
+      parts_[i].running_sum.add_carries(address(result, i), address(carries, i), address(prefixes, i), groups);
+    }
+    return;
+  }
+  copy(result, {kScanRadix, 1}, carries, {1, 0}, groups, kScanRadix);
+  combine(result, result, prefixes, groups * kScanRadix);
 }
 
 }  // namespace ballast::cpu

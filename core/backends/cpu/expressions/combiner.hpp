@@ -17,6 +17,9 @@ struct Items {
 
 using Components = std::array<std::byte*, kMaxComponents>;
 
+// The operation that alone combines a component with its counterpart, in either order.
+std::optional<Opcode> sole_operation(const Function& combine, size_t component);
+
 // Applies a program's combiner, written + below, to runs of accumulators. It writes exactly the elements asked for.
 class Combiner {
  public:
@@ -29,6 +32,7 @@ class Combiner {
     return items.components[component] + items.first * bytes(component);
   }
   [[nodiscard]] bool is_interpreted() const { return routine_.has_value(); }
+  [[nodiscard]] bool only_adds() const { return only_adds_; }
   [[nodiscard]] int64_t cost() const { return routine_ ? routine_->cost() : std::ssize(parts_); }
   // The nodes of the map whose values `fold` takes.
   [[nodiscard]] const std::vector<NodeId>& terms() const { return terms_; }
@@ -52,6 +56,12 @@ class Combiner {
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void halve(Items lanes, int64_t filled, int64_t width);
 
+  // For whole groups of a scan's tree: before(child) + child for each child, and each group's total. `spare` has room
+  // for as many items as the groups have.
+  void scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare);
+  // result[child] = carries[its group] + prefixes[child], where the result is neither operand.
+  void add_carries(Items result, Items carries, Items prefixes, int64_t groups);
+
  private:
   struct Part {
     int64_t bytes;
@@ -59,6 +69,7 @@ class Combiner {
     FoldKernels of_items{};
     FoldKernels of_terms{};
     std::array<size_t, 2> terms{};
+    RunningSumKernels running_sum{};
   };
 
   bool find_kernels(const Program& program, bool absorb_terms);
@@ -66,6 +77,7 @@ class Combiner {
 
   std::vector<Part> parts_;
   std::vector<NodeId> terms_;
+  bool only_adds_ = true;
   std::optional<Routine> routine_;  // unless each component is combined on its own by one operation
 };
 

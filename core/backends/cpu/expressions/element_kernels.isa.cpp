@@ -9,41 +9,19 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
-template <class T>
-using Complex = std::array<T, 2>;
-
-template <class T, int kPart>
-void split(const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
-  using S = Simd<T>;
-  for_each_run<S::kLanes, T, Complex<T>>(instruction, slots, chunks, [](T* part, const Complex<T>* z, auto) {
-    S::store(part, S::template alternate<kPart>(S::load(z), S::load(z + S::kLanes / 2)));
-  });
-}
-
-template <class T>
-void join(const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
-  using S = Simd<T>;
-  for_each_run<S::kLanes, Complex<T>, T>(instruction, slots, chunks, [](Complex<T>* z, const T* re, const T* im) {
-    const auto real = S::load(re);
-    const auto imag = S::load(im);
-    S::store(z, S::template zip<0>(real, imag));
-    S::store(z + S::kLanes / 2, S::template zip<1>(real, imag));
-  });
-}
-
 template <int kBytes>
 void copy(const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
   using Element = std::array<std::byte, kBytes>;
   using S = Simd<uint8_t, (kBytes * kChunk < kVectorBytes ? kBytes * kChunk : kVectorBytes)>;
   for_each_run<S::kLanes / kBytes, Element, Element>(
       instruction, slots, chunks,
-      [](Element* target, const Element* source, auto) { S::store(target, S::load(source)); });
+      [](Element* target, const Element* source, auto...) { S::store(target, S::load(source)); });
 }
 
 #ifdef __F16C__
 Kernel float16_loader() {
   return [](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
-    for_each_run<8, float, uint16_t>(instruction, slots, chunks, [](float* wide, const uint16_t* narrow, auto) {
+    for_each_run<8, float, uint16_t>(instruction, slots, chunks, [](float* wide, const uint16_t* narrow, auto...) {
       _mm256_storeu_ps(wide, _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(narrow))));
     });
   };
@@ -51,7 +29,7 @@ Kernel float16_loader() {
 
 Kernel float16_storer() {
   return [](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
-    for_each_run<8, uint16_t, float>(instruction, slots, chunks, [](uint16_t* narrow, const float* wide, auto) {
+    for_each_run<8, uint16_t, float>(instruction, slots, chunks, [](uint16_t* narrow, const float* wide, auto...) {
       _mm_storeu_si128(reinterpret_cast<__m128i*>(narrow),
                        _mm256_cvtps_ph(_mm256_loadu_ps(wide), _MM_FROUND_TO_NEAREST_INT));
     });
@@ -73,8 +51,9 @@ Kernel load_kernel(DType stored, bool imaginary) {
   switch (stored) {
     case DType::float16: return float16_loader();
     case DType::bfloat16: return each([](uint16_t a) { return from_bfloat16(a); });
-    case DType::complex64: return imaginary ? split<float, 1> : split<float, 0>;
-    case DType::complex128: return imaginary ? split<double, 1> : split<double, 0>;
+    case DType::complex64:
+    case DType::complex128:
+      return pair_kernel(imaginary ? PairOperation::imag_part : PairOperation::real_part, real_part(stored));
     case DType::uint8: return each([](uint8_t a) { return uint32_t{a}; });
     case DType::boolean: return each([](uint8_t a) { return mask(a != 0); });
     default: return nullptr;
@@ -85,8 +64,8 @@ Kernel store_kernel(DType stored) {
   switch (stored) {
     case DType::float16: return float16_storer();
     case DType::bfloat16: return each([](float a) { return to_bfloat16(a); });
-    case DType::complex64: return join<float>;
-    case DType::complex128: return join<double>;
+    case DType::complex64:
+    case DType::complex128: return pair_kernel(PairOperation::join, real_part(stored));
     case DType::uint8: return each([](uint32_t a) { return static_cast<uint8_t>(a); });
     case DType::boolean: return each([](Mask a) { return static_cast<uint8_t>(a & 1); });
     default: return nullptr;

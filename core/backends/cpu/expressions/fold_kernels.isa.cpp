@@ -2,6 +2,7 @@
 
 #include "backends/cpu/expressions/arithmetic.hpp"
 #include "backends/cpu/expressions/kernels.hpp"
+#include "backends/cpu/expressions/simd.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
@@ -17,12 +18,11 @@ template <class T, class Combine>
 template <class T, class Combine, class Term>
 void fold(void* accumulator, const void* first, const void* second, int64_t width, int64_t rows, bool fresh) {
   auto* const lanes = static_cast<T*>(accumulator);
-  const auto* a = static_cast<const T*>(first);
-  const auto* b = static_cast<const T*>(second);
-  const auto term = [&](int64_t i) { return Term{}(a[i], b[i]); };
   const Combine plus;
-  for (int64_t taken = 0; rows > 0; rows -= taken, a += taken * width, b += taken * width, fresh = false) {
-    taken = fresh || rows < 4 ? 1 : 4;
+  for (int64_t row = 0, taken = 0; row < rows; row += taken, fresh = false) {
+    const auto term = [a = static_cast<const T*>(first), b = static_cast<const T*>(second),
+                       start = row * width](int64_t i) { return Term{}(a, b, start + i); };
+    taken = fresh || rows - row < 4 ? 1 : 4;
     if (fresh) {
 #pragma omp simd
       for (int64_t i = 0; i < width; ++i) lanes[i] = term(i);
@@ -51,8 +51,13 @@ FoldKernels kernels(Combine /*combine*/, Term /*term*/) {
   return {combine<T, Combine>, fold<T, Combine, Term>, halve<T, Combine>};
 }
 
-constexpr auto kItself = [](auto a, auto /*b*/) { return a; };
-constexpr auto kMagnitude = [](auto a, auto /*b*/) { return magnitude(a); };
+constexpr auto kItself = [](auto* a, auto* /*b*/, int64_t i) { return a[i]; };
+constexpr auto kMagnitude = [](auto* a, auto* /*b*/, int64_t i) { return magnitude(a[i]); };
+constexpr auto kProduct = [](auto* a, auto* b, int64_t i) { return a[i] * b[i]; };
+constexpr auto kSquare = [](auto* a, auto* /*b*/, int64_t i) { return a[i] * a[i]; };
+constexpr auto kSquaredModulus = [](auto* a, auto* /*b*/, int64_t i) {
+  return a[2 * i] * a[2 * i] + a[2 * i + 1] * a[2 * i + 1];
+};
 constexpr auto kMinimum = [](auto a, auto b) { return minimum(a, b); };
 constexpr auto kMaximum = [](auto a, auto b) { return maximum(a, b); };
 
@@ -71,13 +76,77 @@ FoldKernels plain_kernels(Opcode opcode) {
 
 template <class T>
 FoldKernels sum_kernels(Opcode term) {
-  if (term == Opcode::multiply) return kernels<T>(std::plus{}, std::multiplies{});
+  if (term == Opcode::multiply) return kernels<T>(std::plus{}, kProduct);
   return term == Opcode::abs ? kernels<T>(std::plus{}, kMagnitude) : FoldKernels{};
+}
+
+// A row of complex numbers is a row of twice as many parts.
+template <class T>
+FoldKernels complex_sum_kernels() {
+  using Plus = std::plus<>;
+  return {
+      [](void* result, const void* earlier, const void* later, int64_t count) {
+        combine<T, Plus>(result, earlier, later, 2 * count);
+      },
+      [](void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) {
+        fold<T, Plus, std::remove_const_t<decltype(kItself)>>(lanes, a, b, 2 * width, rows, fresh);
+      },
+      [](void* lanes, int64_t filled, int64_t width) { halve<T, Plus>(lanes, filled, 2 * width); },
+  };
+}
+
+// Magnitudes are in the order of their bits, with NaN last. Doubles are judged by their upper half, on the safe side.
+template <class T>
+bool all_medium(const T* parts, int64_t count, T lowest, T highest) {
+  constexpr int kShift = 8 * sizeof(T) - 32;
+  const Bits<T> floor = std::bit_cast<Bits<T>>(lowest);
+  const Bits<T> ceiling = std::bit_cast<Bits<T>>(highest);
+  // Only 32-bit extremes are cheap. Doubling drops the sign, and subtracting 1 then sends zero to the top.
+  using S = Simd<Bits<T>>;
+  using Halves = typename Simd<uint32_t>::Vector;
+  Halves least = ~Halves{};
+  Halves most{};
+  const auto take = [&](typename S::Vector bits) {
+    const auto doubled = std::bit_cast<Halves>(bits + bits);
+    const auto lowered = std::bit_cast<Halves>(bits + bits - 1);
+    most = doubled > most ? doubled : most;
+    least = lowered < least ? lowered : least;
+  };
+  int64_t i = 0;
+#pragma GCC unroll 4
+  for (; i + S::kLanes <= count; i += S::kLanes) take(S::load(parts + i));
+  for (; i < count; ++i) take(typename S::Vector{} + std::bit_cast<Bits<T>>(parts[i]));
+  bool medium = true;
+  for (int half = kShift / 32; half < kVectorBytes / 4; half += sizeof(T) / 4) {
+    medium &= least[half] > (2 * floor) >> kShift && most[half] < (2 * ceiling) >> kShift;
+  }
+  return medium;
+}
+
+template <class T, int kParts, class Term>
+bool fold_norm(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
+               double highest) {
+  if (!all_medium<T>(static_cast<const T*>(elements), kParts * width * rows, lowest, highest)) return false;
+  fold<T, std::plus<>, Term>(lanes, elements, elements, width, rows, fresh);
+  return true;
 }
 
 }  // namespace
 
+NormKernel norm_kernel(DType stored) {
+  switch (stored) {
+    case DType::float32: return fold_norm<float, 1, decltype(kSquare)>;
+    case DType::float64: return fold_norm<double, 1, decltype(kSquare)>;
+    case DType::complex64: return fold_norm<float, 2, decltype(kSquaredModulus)>;
+    default: return fold_norm<double, 2, decltype(kSquaredModulus)>;
+  }
+}
+
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {
+  if (is_complex(type)) {
+    if (term) return {};
+    return type == DType::complex64 ? complex_sum_kernels<float>() : complex_sum_kernels<double>();
+  }
   if (!term) return with_type(type, [&]<class T>(T) { return plain_kernels<T>(combine); });
   if (combine != Opcode::add || !is_float(type)) return {};
   return type == DType::float32 ? sum_kernels<float>(*term) : sum_kernels<double>(*term);

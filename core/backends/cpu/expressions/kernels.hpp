@@ -45,6 +45,21 @@ struct Pattern {
   std::optional<Opcode> right{};
 };
 
+// On complex numbers whose parts lie side by side. Each rounds as the same nodes on separate parts would.
+enum class PairOperation : uint8_t {
+  real_part,
+  imag_part,
+  join,
+  taxicab,  // |re| + |im|
+  conjugate,
+  add,
+  subtract,
+  multiply_parts,
+  multiply,
+  conjugate_multiply,
+  multiply_add,
+};
+
 // Kernels for one accumulator component that a single operation combines. They take any count.
 struct FoldKernels {
   // result[i] = earlier[i] + later[i], where the result may be either operand.
@@ -59,6 +74,16 @@ struct FoldKernels {
 // the search is `fresh`.
 using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
 
+// As FoldKernels::fold on squared moduli, unless some part's magnitude is neither 0 nor in range, which gives false.
+using NormKernel = bool (*)(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
+                            double highest);
+
+// For whole groups of a scan's tree, where the combiner is addition.
+struct RunningSumKernels {
+  void (*sum_groups)(void* prefixes, void* totals, const void* items, int64_t groups) = nullptr;
+  void (*add_carries)(void* result, const void* carries, const void* prefixes, int64_t groups) = nullptr;
+};
+
 // Strides count elements.
 struct Steps {
   int64_t row;
@@ -70,6 +95,7 @@ using RectangleCopy = void (*)(void* target, Steps to, const void* source, Steps
 BALLAST_IN_EACH_ISA(
     // Null for nodes that are not fused.
     Kernel node_kernel(const Pattern& pattern); Kernel call_kernel(DType type, int arity, bool takes_vectors);
+    Kernel pair_kernel(PairOperation operation, DType part);
 
     // Between elements as stored and their compute_type; null where those are the same.
     Kernel load_kernel(DType stored, bool imaginary); Kernel store_kernel(DType stored);
@@ -77,7 +103,8 @@ BALLAST_IN_EACH_ISA(
 
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
-    SearchKernel search_kernel(DType type, bool greatest);
+    SearchKernel search_kernel(DType type, bool greatest); NormKernel norm_kernel(DType stored);
+    RunningSumKernels running_sum_kernels(DType type);
 
     RectangleCopy rectangle_copy(int64_t bytes);
     void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols);)

@@ -21,7 +21,7 @@ class Lowering {
       : nodes_(function.nodes),
         interface_(interface),
         uses_(nodes_.size()),
-        uniform_(nodes_.size()),
+        uniform_(find_uniform_nodes(function, interface.uniform_inputs)),
         needed_(nodes_.size()),
         choices_(nodes_.size()),
         value_of_(nodes_.size()) {}
@@ -31,7 +31,7 @@ class Lowering {
       const DType type = interface_.arguments[i];
       add_value(interface_.loads ? size_of(type) : register_bytes(type), is_uniform_input(i));
     }
-    analyse();
+    count_uses();
     choose_kernels();
     for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
       if (needed_[id]) value_of_[id] = emit_node(id);
@@ -58,7 +58,7 @@ class Lowering {
       for (const NodeId& result : interface_.results) f({&result, 1}, std::nullopt);
     }
     for (const DType stored : interface_.outputs) {
-      const size_t parts = is_complex(stored) ? 2 : 1;
+      const size_t parts = is_complex(stored) && !is_complex(nodes_[*next].type) ? 2 : 1;
       f({next, parts}, stored);
       next += parts;
     }
@@ -73,15 +73,7 @@ class Lowering {
            (parts.size() == 1 || (last.opcode == Opcode::load_imag && last.immediate == first.immediate));
   }
 
-  void analyse() {
-    for (NodeId id = 0; id < std::ssize(nodes_); ++id) {
-      const Node& node = nodes_[id];
-      if (node.opcode == Opcode::load || node.opcode == Opcode::load_imag) {
-        uniform_[id] = is_uniform_input(node.immediate);
-      } else if (node.opcode != Opcode::parameter) {
-        uniform_[id] = std::ranges::all_of(operands_of(id), [&](NodeId operand) { return bool{uniform_[operand]}; });
-      }
-    }
+  void count_uses() {
     for_each_result([&](std::span<const NodeId> parts, std::optional<DType> stored) {
       if (is_plain_copy(parts, stored)) return;
       for (const NodeId part : parts) {
@@ -172,6 +164,7 @@ class Lowering {
       case Opcode::parameter: return argument;
       case Opcode::load:
       case Opcode::load_imag: {
+        if (is_complex(node.type)) return argument;
         const Kernel kernel =
             BALLAST_CHOSEN_ISA(load_kernel)(interface_.arguments[argument], node.opcode == Opcode::load_imag);
         return kernel == nullptr ? argument : emit({kernel}, {argument}, bytes, uniform_[id]);
@@ -179,6 +172,11 @@ class Lowering {
       case Opcode::scalar:
       case Opcode::constant: return listing_.leaves.emplace_back(Listing::Leaf{add_value(bytes, true), node}).value;
       case Opcode::call: {
+        if (is_complex(node.type) || is_complex(nodes_[node.operands[0]].type)) {
+          const Kernel kernel =
+              BALLAST_CHOSEN_ISA(pair_kernel)(static_cast<PairOperation>(node.immediate), real_part(node.type));
+          return emit({kernel}, values_of(choices_[id].operands), bytes, uniform_[id]);
+        }
         const MathCall call = find_math_call(kMathFunctions[node.immediate], node.type);
         return emit({call.kernel, call.function}, values_of(choices_[id].operands), bytes, uniform_[id]);
       }
@@ -188,7 +186,8 @@ class Lowering {
 
   int32_t emit_result(std::span<const NodeId> parts, std::optional<DType> stored) {
     if (is_plain_copy(parts, stored)) return static_cast<int32_t>(nodes_[parts[0]].immediate);
-    const Kernel kernel = stored ? BALLAST_CHOSEN_ISA(store_kernel)(*stored) : nullptr;
+    const bool is_packed = !stored || is_complex(nodes_[parts[0]].type);
+    const Kernel kernel = is_packed ? nullptr : BALLAST_CHOSEN_ISA(store_kernel)(*stored);
     if (kernel == nullptr) return value_of_[parts[0]];
     return emit({kernel}, values_of(parts), size_of(*stored), uniform_[parts.front()] && uniform_[parts.back()]);
   }
@@ -214,6 +213,19 @@ class Lowering {
 };
 
 }  // namespace
+
+std::vector<bool> find_uniform_nodes(const Function& function, uint32_t uniform_inputs) {
+  std::vector<bool> uniform;
+  for (const Node& node : function.nodes) {
+    const auto is_uniform = [&](NodeId operand) { return operand == kNoNode || uniform[operand]; };
+    if (node.opcode == Opcode::load || node.opcode == Opcode::load_imag) {
+      uniform.push_back((uniform_inputs >> node.immediate & 1U) != 0);
+    } else {
+      uniform.push_back(node.opcode != Opcode::parameter && std::ranges::all_of(node.operands, is_uniform));
+    }
+  }
+  return uniform;
+}
 
 Listing lower(const Function& function, const Interface& interface) { return Lowering(function, interface).run(); }
 

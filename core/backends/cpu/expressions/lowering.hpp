@@ -38,6 +38,9 @@ struct Listing {
   std::vector<int32_t> results;  // never uniform
 };
 
+// For each node, whether it has one value for all elements.
+std::vector<bool> find_uniform_nodes(const Function& function, uint32_t uniform_inputs);
+
 Listing lower(const Function& function, const Interface& interface);
 
 }  // namespace ballast::cpu

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
+
+#include "backends/cpu/expressions/pairing.hpp"
 
 namespace ballast::cpu {
 namespace {
@@ -30,7 +33,8 @@ class ThreadState {
     if (set.front().machine != nullptr && set.front().key == key) return *set.front().machine;
     auto* found = std::ranges::find(set.begin(), set.end() - 1, key, &Entry::key);
     if (found->machine == nullptr || found->key != key) {
-      *found = {key, std::make_unique<Machine>(program, role, uniform_inputs, registers_)};
+      const Program paired = role == Role::scan ? program : pair_complex_parts(program, uniform_inputs);
+      *found = {key, std::make_unique<Machine>(paired, role, uniform_inputs, registers_)};
     }
     std::rotate(set.begin(), found, found + 1);
     return *set.front().machine;
@@ -107,7 +111,9 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       Interface{.arguments = program.accumulator, .results = program.finish.results, .outputs = program.outputs},
       registers.finish);
   if (role == Role::reduce) search_ = recognise_search(program, *combiner_);
-  cost_ += role == Role::scan ? 8 * combiner_->cost() + finish_->cost() : combiner_->cost();
+  if (role == Role::reduce && uniform_inputs == 0) norm_ = recognise_norm(program);
+  if (norm_) cost_ = size_of(program.inputs[0].dtype) / 2;
+  cost_ += role == Role::scan ? 4 * combiner_->cost() + finish_->cost() : combiner_->cost();
 }
 
 void Machine::bind(const ExpressionOp& op, int output_rank) {
@@ -137,14 +143,22 @@ void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t u
   }
 }
 
-const Routine& Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
-  set_inputs(start, count, std::max(reach, padded(count)));
+void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
+  const int64_t count = rows * width;
+  set_inputs(start, count, std::max(count - width + padded(width), padded(count)));
+  if (norm_ && norm_->kernel(combiner_->address(lanes, 1), map_.argument(0), width, rows, fresh, norm_->lowest,
+                             norm_->highest)) {
+    if (!fresh) return;
+    for (const size_t sum : {0, 2}) std::memset(combiner_->address(lanes, sum), 0, width * combiner_->bytes(sum));
+    return;
+  }
   map_.run(count);
-  return map_;
+  combiner_->fold(lanes, map_, width, rows, fresh);
 }
 
-Items Machine::evaluate_items(int64_t start, int64_t count, int64_t reach) {
-  evaluate(start, count, reach);
+Items Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
+  set_inputs(start, count, std::max(reach, padded(count)));
+  map_.run(count);
   for (size_t i = 0; i < combiner_->size(); ++i) items_[i] = const_cast<std::byte*>(map_.result(i));
   return {items_.data()};
 }

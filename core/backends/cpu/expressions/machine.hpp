@@ -5,6 +5,7 @@
 
 #include "backend/queue.hpp"
 #include "backends/cpu/expressions/combiner.hpp"
+#include "backends/cpu/expressions/norm.hpp"
 #include "backends/cpu/expressions/port.hpp"
 #include "backends/cpu/expressions/search.hpp"
 
@@ -26,7 +27,7 @@ class Machine {
   static Machine& prepare(const ExpressionOp& op, Role role, int output_rank);
   Machine(const Program& program, Role role, uint32_t uniform_inputs, Registers& registers);
 
-  // The most elements for one call of `map` or `evaluate`.
+  // The most elements for a block.
   [[nodiscard]] int64_t block() const { return map_.capacity(); }
   [[nodiscard]] int64_t cost() const { return cost_; }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
@@ -43,10 +44,10 @@ class Machine {
   void frame_inputs(const Window& window, int first_axis);
   void frame_outputs(const Window& window, int first_axis);
 
-  // Runs the map on a block of the inputs' elements. The caller may read `reach` of each result.
-  const Routine& evaluate(int64_t start, int64_t count, int64_t reach);
-  // The same for a Scan, whose results are accumulators.
-  Items evaluate_items(int64_t start, int64_t count, int64_t reach);
+  // The accumulators that a Scan's map gives for a block of the inputs. The caller may read `reach` of them.
+  Items evaluate(int64_t start, int64_t count, int64_t reach);
+  // Maps a block of a Reduce's inputs, and folds it as Combiner::fold does.
+  void fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
   // Reduces elements [start, end) into `result`, where can_search().
   void search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.
@@ -65,6 +66,7 @@ class Machine {
   Routine map_;
   std::optional<Routine> finish_;
   std::optional<Search> search_;
+  std::optional<Norm> norm_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   Components items_{};

@@ -31,21 +31,13 @@ template <class T>
   }
 }
 
-// Zipping row i with row i + n/2, log2(n) times over, transposes a square of n rows.
 template <class T>
 [[gnu::always_inline]] inline void transpose_square(T* target, int64_t to_row, const T* source, int64_t from_col) {
   using S = Simd<T, 16>;
-  constexpr int kSide = S::kLanes;
-  std::array<typename S::Vector, kSide> lines;
-  for (int i = 0; i < kSide; ++i) lines[i] = S::load(source + i * from_col);
-  for (int round = 1; round < kSide; round *= 2) {
-    const auto before = lines;
-    for (int i = 0; i < kSide / 2; ++i) {
-      lines[2 * i] = S::template zip<0>(before[i], before[i + kSide / 2]);
-      lines[2 * i + 1] = S::template zip<1>(before[i], before[i + kSide / 2]);
-    }
-  }
-  for (int i = 0; i < kSide; ++i) S::store(target + i * to_row, lines[i]);
+  typename S::Vector lines[S::kSide];
+  for (int i = 0; i < S::kSide; ++i) lines[i] = S::load(source + i * from_col);
+  S::transpose_pieces(lines);
+  for (int i = 0; i < S::kSide; ++i) S::store(target + i * to_row, lines[i]);
 }
 
 // For a target with contiguous rows and a source with contiguous columns.

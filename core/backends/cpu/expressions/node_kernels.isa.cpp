@@ -139,7 +139,7 @@ template <class T, int kArity, int kBytes>
 void call(const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
   using Argument = std::conditional_t<kBytes == sizeof(T), T, typename Simd<T>::Vector>;
   void* const function = instruction.function;
-  for_each_run<kBytes / sizeof(T), T, T>(instruction, slots, chunks, [&](T* result, const T* a, const T* b) {
+  for_each_run<kBytes / sizeof(T), T, T>(instruction, slots, chunks, [&](T* result, const T* a, const T* b, auto) {
     Argument x;
     __builtin_memcpy(&x, a, kBytes);
     if constexpr (kArity == 1) {

@@ -129,15 +129,14 @@ class Reducer {
     for (int64_t done = 0; done < size;) {
       const int64_t rows = by_item || size - done < step ? 0 : std::min(size - done, machine_.block()) / step;
       if (rows > 0) {
-        const Routine& terms = machine_.evaluate(first + done, rows * step, (rows - 1) * step + padded(step));
-        combiner_.fold(lanes(), terms, step, rows, done == 0);
+        machine_.fold(lanes(), first + done, step, rows, done == 0);
         done += rows * step;
         continue;
       }
       const int64_t end = std::min(step, size - done);
       for (int64_t lane = 0, count = 0; lane < end; lane += count) {
         count = by_item ? std::min(width_ - lane % width_, machine_.block()) : machine_.next_block(end - lane);
-        combiner_.fold(lanes() + lane, machine_.evaluate(first + done + lane, count, count), count, 1, done == 0);
+        machine_.fold(lanes() + lane, first + done + lane, count, 1, done == 0);
       }
       done += end;
     }

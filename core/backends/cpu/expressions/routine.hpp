@@ -33,6 +33,7 @@ class Routine {
 
   // Room for a block of an input that cannot be read where it lies.
   [[nodiscard]] std::byte* home(size_t input) const { return homes_[input]; }
+  [[nodiscard]] const std::byte* argument(size_t index) const { return slots_[index]; }
   void set_argument(size_t index, const std::byte* elements) { slots_[index] = const_cast<std::byte*>(elements); }
   // Offers a place for a result, which saves a copy if it is taken. Null withdraws the offer.
   void offer(size_t index, std::byte* place) {

@@ -10,12 +10,14 @@ namespace ballast::cpu {
 namespace {
 
 constexpr int64_t kRadix = kScanRadix;
+constexpr int kRadixBits = 4;
+static_assert(kRadix == 1 << kRadixBits && kRadix == kChunk);
 constexpr int kTileLevels = 3;
 constexpr int64_t kTile = kRadix * kRadix * kRadix;
 constexpr int64_t kRoundBytesPerThread = 256 << 10;
 constexpr int64_t kMaxWidth = 1024;
 constexpr int64_t kGatheredWidth = 64;
-constexpr int64_t kLongLine = 2048;
+
 constexpr int64_t kBatch = 1024;
 
 int levels_for(int64_t length) {
@@ -92,72 +94,62 @@ class Path {
   int64_t opened_ = 0;
 };
 
-// Up to kTile items of one line. Each level is stored transposed, with child j of group g at row j and column g, so
-// that one vector loop takes a step in every group. The last group's missing children are garbage that nothing uses.
+// Up to kTile items of one line. Each level holds before(node) + node for its nodes, and later their carries. The last
+// group's missing children are garbage that nothing uses.
 class Tile {
  public:
-  // The levels, then a level's carries and the rows that they are added to.
-  static constexpr int64_t pitch(int level) { return (kTile >> (4 * (level + 1))) + (level == 0 ? kChunk : 0); }
-  static constexpr int64_t offset(int level) {
-    return level == 0 ? 0 : offset(level - 1) + (kRadix + 1) * pitch(level - 1);
-  }
-  static constexpr int64_t count() { return offset(kTileLevels); }
+  static constexpr int64_t count() { return offset(kTileLevels + 1); }
 
   Tile(Machine& machine, Items memory, int64_t start, int64_t size)
       : machine_(machine), combiner_(machine.combiner()), memory_(memory), start_(start), size_(size) {}
 
   // Only of a full tile.
-  [[nodiscard]] Items total() const { return row(kTileLevels - 1, kRadix); }
-  [[nodiscard]] Items carry() const { return row(kTileLevels - 1, 0); }
+  [[nodiscard]] Items total() const { return prefixes(kTileLevels); }
+  [[nodiscard]] Items carry() const { return carries(kTileLevels); }
 
-  // Leaves before(child) + child in row 1 + child of each level.
-  void sweep_up(bool has_carry) {
+  // `batch` has room for kBatch items, here and below.
+  void sweep_up(Items batch) {
     for (int64_t done = 0, count = 0; done < size_; done += count) {
-      count = machine_.next_block(size_ - done);
-      const Items items = machine_.evaluate_items(start_ + done, count, count);
-      combiner_.copy(row(0, 1) + done / kRadix, {1, pitch(0)}, items, {kRadix, 1}, ceil_div(count, kRadix),
-                     children(0));
+      count = std::min(machine_.next_block(size_ - done), kBatch);
+      const Items items = machine_.evaluate(start_ + done, count, count);
+      combiner_.scan_groups(prefixes(0) + done, prefixes(1) + done / kRadix, items, ceil_div(count, kRadix), batch);
     }
-    for (int level = 0; level < levels(has_carry); ++level) {
-      if (level > 0) {
-        combiner_.copy(row(level, 1), {1, pitch(level)}, row(level - 1, children(level - 1)), {kRadix, 1},
-                       groups(level), children(level));
-      }
-      for (int64_t j = 1; j < children(level); ++j) {
-        combiner_.combine(row(level, j + 1), row(level, j), row(level, j + 1), groups(level));
-      }
+    for (int level = 1; level < levels(); ++level) {
+      combiner_.scan_groups(prefixes(level), prefixes(level + 1), prefixes(level), groups(level), batch);
     }
   }
 
-  // `batch` has room for kBatch items.
-  void sweep_down(const Scan& op, bool has_carry, Items batch) {
-    for (int level = levels(has_carry) - 1; level > 0; --level) {
-      add_carries(level, children(level) - 1, has_carry);
-      combiner_.copy(row(level - 1, 0), {kRadix, 1}, row(level, 0), {1, pitch(level)}, groups(level), children(level));
-    }
-    add_carries(0, children(0) - (op.exclusive ? 1 : 0), has_carry);
-    if (op.exclusive && !has_carry) fill_with_identity(op, combiner_, row(0, 0), 1);
+  void sweep_down(const Scan& op, Items batch) {
+    for (int level = levels() - 1; level > 0; --level) add_carries(carries(level), level, 0, groups(level), true);
     for (int64_t done = 0; done < size_; done += kBatch) {
       const int64_t count = std::min(kBatch, size_ - done);
-      combiner_.copy(batch, {kRadix, 1}, row(0, op.exclusive ? 0 : 1) + done / kRadix, {1, pitch(0)},
-                     ceil_div(count, kRadix), children(0));
+      add_carries(batch, 0, done / kRadix, ceil_div(count, kRadix), op.exclusive);
+      if (op.exclusive && start_ + done == 0) fill_with_identity(op, combiner_, batch, 1);
       machine_.finish(batch, start_ + done, count);
     }
   }
 
  private:
-  // Row 0 holds each group's carry, so rows 0 to 15 end as exclusive prefixes and rows 1 to 16 as inclusive ones.
-  [[nodiscard]] Items row(int level, int64_t j) const { return memory_ + offset(level) + j * pitch(level); }
-  [[nodiscard]] int64_t nodes(int level) const { return ((size_ - 1) >> (4 * level)) + 1; }
-  [[nodiscard]] int64_t groups(int level) const { return nodes(level + 1); }
-  [[nodiscard]] int64_t children(int level) const { return std::min(nodes(level), kRadix); }
-  [[nodiscard]] int levels(bool has_carry) const { return has_carry ? kTileLevels : levels_for(size_); }
+  static constexpr int64_t capacity(int level) { return padded(kTile >> (kRadixBits * level)); }
+  // A chunk comes first, since an exclusive scan reads one item before a level's prefixes.
+  static constexpr int64_t offset(int level) {
+    return level == 0 ? kChunk : offset(level - 1) + capacity(level - 1) * (level == 1 ? 1 : 2);
+  }
 
-  void add_carries(int level, int64_t rows, bool has_carry) {
-    const int64_t first = has_carry ? 0 : 1;
-    for (int64_t j = 1; j <= rows && first < groups(level); ++j) {
-      combiner_.combine(row(level, j) + first, row(level, 0) + first, row(level, j) + first, groups(level) - first);
-    }
+  [[nodiscard]] Items prefixes(int level) const { return memory_ + offset(level); }
+  [[nodiscard]] Items carries(int level) const { return prefixes(level) + capacity(level); }
+  [[nodiscard]] int64_t groups(int level) const { return ((size_ - 1) >> (kRadixBits * (level + 1))) + 1; }
+  [[nodiscard]] int levels() const { return start_ > 0 ? kTileLevels : levels_for(size_); }
+
+  // The prefixes of the children of `count` groups from `first`. A node's carry is its exclusive prefix.
+  void add_carries(Items result, int level, int64_t first, int64_t count, bool exclusive) {
+    const Items folds = prefixes(level) + (first * kRadix - (exclusive ? 1 : 0));
+    const Items parents = carries(level + 1) + first;
+    const int64_t bare = start_ == 0 && first == 0 ? 1 : 0;  // the line's first group has no carry
+    if (bare != 0) combiner_.copy(result, folds, kRadix);
+    if (count == bare) return;
+    combiner_.add_carries(result + bare * kRadix, parents + bare, folds + bare * kRadix, count - bare);
+    if (exclusive) combiner_.copy(result, {0, kRadix}, parents, {0, 1}, 1, count);
   }
 
   Machine& machine_;
@@ -166,8 +158,6 @@ class Tile {
   int64_t start_;
   int64_t size_;
 };
-
-static_assert(kRadix == 16 && kRadix == kChunk);
 
 // Scans one line in rounds: tiles are swept up side by side, given their carries in turn, and swept down side by side.
 class LineScanner {
@@ -187,14 +177,13 @@ class LineScanner {
     const int64_t tiles = ceil_div(length_, kTile);
     for (int64_t first = 0; first < tiles; first += round_) {
       const int64_t end = std::min(first + round_, tiles);
-      for_each_tile(line, first, end, [](Tile& tile, int64_t index, int /*worker*/) { tile.sweep_up(index > 0); });
+      for_each_tile(line, first, end, [&](Tile& tile, int worker) { tile.sweep_up(batch(worker)); });
       for (int64_t index = first; index < end; ++index) {
         const Tile next = tile(machine_, index, index - first);
         if (index > 0) path.exclusive(next.carry());
         if (index < tiles - 1) path.add(next.total());
       }
-      for_each_tile(line, first, end,
-                    [&](Tile& tile, int64_t index, int worker) { tile.sweep_down(op_, index > 0, batch(worker)); });
+      for_each_tile(line, first, end, [&](Tile& tile, int worker) { tile.sweep_down(op_, batch(worker)); });
     }
   }
 
@@ -218,7 +207,7 @@ class LineScanner {
       if (worker != 0) frame(machine, line);
       for (int64_t place = from; place < to; ++place) {
         Tile next = tile(machine, first + place, place);
-        f(next, first + place, worker);
+        f(next, worker);
       }
     });
   }
@@ -264,7 +253,7 @@ void scan_group(const Scan& op, Machine& machine, const Window& group, Items mem
   Path path(machine.combiner(), memory + machine.block(), width);
   for (int64_t first = 0; first < op.shape[last]; first += rows_a_block) {
     const int64_t rows = std::min(rows_a_block, op.shape[last] - first);
-    const Items items = machine.evaluate_items(first * width, rows * width, (rows - 1) * width + padded(width));
+    const Items items = machine.evaluate(first * width, rows * width, (rows - 1) * width + padded(width));
     for (int64_t at = 0; at < rows * width; at += width) {
       if (!op.exclusive) {
         path.inclusive(memory + at, items + at);
@@ -309,7 +298,9 @@ void CpuQueue::run(const Scan& op) {
       const int64_t share = padded(ceil_div(lines, thread_count()));
       return scan_across(op, machine, workspace(), std::clamp(std::min(columns, share), kGatheredWidth, kMaxWidth));
     }
-    if (op.shape[last] < kLongLine) return scan_across(op, machine, workspace(), kGatheredWidth);
+    // A line on its own must repay the narrow steps at the top of its tree.
+    const int64_t long_line = machine.combiner().only_adds() ? 256 : 2048;
+    if (op.shape[last] < long_line) return scan_across(op, machine, workspace(), kGatheredWidth);
   }
   scan_along(op, machine, workspace());
 }

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "backends/cpu/isa.hpp"
+
+namespace ballast::cpu::BALLAST_ISA {
+
+// Vectors of any width, for the loops that the compiler cannot vectorise well by itself.
+template <class T, int kBytes = kVectorBytes>
+struct Simd {
+  using Vector [[gnu::vector_size(kBytes)]] = T;
+  static constexpr int kLanes = kBytes / sizeof(T);
+  // The lanes of a 16-byte piece, within which shuffles are cheapest.
+  static constexpr int kSide = 16 / sizeof(T);
+
+  static Vector load(const void* address) {
+    Vector vector;
+    __builtin_memcpy(&vector, address, kBytes);
+    return vector;
+  }
+  static void store(void* address, Vector vector) { __builtin_memcpy(address, &vector, kBytes); }
+
+  // Lane i is lane source(i) of a followed by b.
+  template <class Half, class Source>
+  static Vector shuffle(Half a, Half b, Source /*source*/) {
+    return [&]<int... I>(std::integer_sequence<int, I...>) {
+      return __builtin_shufflevector(a, b, Source{}(I)...);
+    }(std::make_integer_sequence<int, kLanes>{});
+  }
+
+  template <int kFirst>
+  static Vector alternate(Vector a, Vector b) {
+    return shuffle(a, b, [](int i) { return 2 * i + kFirst; });
+  }
+
+  // One half of a0, b0, a1, b1, ..., within each run of kRun lanes.
+  template <int kHalf, int kRun = kLanes>
+  static Vector zip(Vector a, Vector b) {
+    return shuffle(a, b, [](int i) { return i - i % kRun + kHalf * kRun / 2 + i % kRun / 2 + i % 2 * kLanes; });
+  }
+
+  // a0 + a1, a2 + a3, ..., b0 + b1, ... The pairs are added within pieces, and only then put in order.
+  static Vector sums_of_pairs(Vector a, Vector b) {
+    constexpr int kHalf = kSide / 2;
+    const Vector sums = shuffle(a, b, [](int i) { return i - i % kSide + i % kHalf * 2 + i / kHalf % 2 * kLanes; }) +
+                        shuffle(a, b, [](int i) { return i - i % kSide + i % kHalf * 2 + i / kHalf % 2 * kLanes + 1; });
+    return shuffle(sums, sums,
+                   [](int i) { return i % (kLanes / 2) / kHalf * kSide + i / (kLanes / 2) * kHalf + i % kHalf; });
+  }
+
+  // Transposes the square in each piece, by zipping row i with row i + n/2, log2(n) times over.
+  [[gnu::always_inline]] static void transpose_pieces(Vector (&rows)[kSide]) {
+    for (int round = 1; round < kSide; round *= 2) {
+      Vector zipped[kSide];
+      for (int i = 0; i < kSide / 2; ++i) {
+        zipped[2 * i] = zip<0, kSide>(rows[i], rows[i + kSide / 2]);
+        zipped[2 * i + 1] = zip<1, kSide>(rows[i], rows[i + kSide / 2]);
+      }
+      for (int i = 0; i < kSide; ++i) rows[i] = zipped[i];
+    }
+  }
+
+  // A vector whose pieces lie `distance` elements apart in memory.
+  static Vector load_pieces(const T* address, int64_t distance) {
+    if constexpr (kBytes == 16) {
+      return load(address);
+    } else {
+      using Half = Simd<T, kBytes / 2>;
+      return shuffle(Half::load_pieces(address, distance),
+                     Half::load_pieces(address + kBytes / 32 * distance, distance), [](int i) { return i; });
+    }
+  }
+  static void store_pieces(T* address, int64_t distance, Vector vector) {
+    if constexpr (kBytes == 16) {
+      store(address, vector);
+    } else {
+      using Half = Simd<T, kBytes / 2>;
+      Half::store_pieces(address, distance, Half::shuffle(vector, vector, [](int i) { return i; }));
+      Half::store_pieces(address + kBytes / 32 * distance, distance,
+                         Half::shuffle(vector, vector, [](int i) { return i + kLanes / 2; }));
+    }
+  }
+};
+
+}  // namespace ballast::cpu::BALLAST_ISA
