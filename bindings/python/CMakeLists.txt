@@ -35,12 +35,18 @@ add_custom_target(ballast_python ALL DEPENDS ${modules} "${package}/_native.pyi"
 add_dependencies(ballast_python ballast_python_native)
 
 if(BALLAST_TESTS)
-  function(ballast_add_pytest name selection)
-    add_test(NAME ${name} COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider -m "${selection}"
-                                  "${CMAKE_CURRENT_SOURCE_DIR}/tests")
-    set_property(TEST ${name} PROPERTY ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  set(pytest "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python" "${Python_EXECUTABLE}" -B -m pytest -q
+             -p no:cacheprovider -o faulthandler_timeout=300 -o faulthandler_exit_on_timeout=true)
+  set(tests "${CMAKE_CURRENT_SOURCE_DIR}/tests")
+  add_test(NAME python COMMAND ${pytest} -m "not long" "${tests}")
+  add_test(NAME python_long COMMAND ${pytest} -m long "${tests}")
+  # The stand-in is defined after this folder, and only where CUDA's headers are.
+  function(ballast_add_python_standin_test)
+    if(TARGET cuda_standin)
+      add_test(NAME cuda_standin.python COMMAND "$<TARGET_PROPERTY:cuda_standin,BALLAST_RUNNER>" ${ARGN})
+    endif()
   endfunction()
-  ballast_add_pytest(python "not long")
-  ballast_add_pytest(python_long long)
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL ballast_add_python_standin_test
+                            [[${pytest}]] [[${tests}/test_cuda_protocols.py]])")
   set_property(TEST python_long PROPERTY LABELS long)
 endif()

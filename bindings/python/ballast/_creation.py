@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _device, _host_data, _native, _sharing
+from . import _array, _device, _host_data, _native, _sharing
 from ._device import Device, DeviceLike, Stream
 from ._dtypes import Dims, DType, DTypeLike, Number, dtype_of, host_number
 from .errors import ArgumentError, ArgumentTypeError, SharingError
@@ -30,12 +30,10 @@ def asarray(
         stream: The stream that copies.
     """
     wanted = None if dtype is None else dtype_of(dtype)
-    if isinstance(data, _native.ArrayBase):
-        source: Any = data
-        target = source.device if device is None and stream is None else _target(device, stream)
-        if target == source.device and wanted in (None, source.dtype):
-            return source  # type: ignore[no-any-return]
-        return _converted(source, wanted, target, stream)
+    if isinstance(data, _array.Array):
+        target = data.device if device is None and stream is None else _target(device, stream)
+        fits = target == data.device and (wanted is None or wanted is data.dtype)
+        return data if fits else _converted(data, wanted, target, stream)
 
     if (shared := _share_foreign(data)) is not None:
         stays = device is None and stream is None and shared.device.backend != "cpu"
@@ -45,7 +43,7 @@ def asarray(
 
     host = _host_data.to_numpy(data, wanted)
     found = dtype_of(host.dtype)
-    if wanted in (None, found):
+    if wanted is None or wanted is found:
         array = empty(host.shape, found, _target(device, stream))
         _native.array_write(array, host.view("uint16") if found is DType.bfloat16 else host, stream)
         return array
@@ -70,7 +68,9 @@ def full(
 ) -> Array:
     """An array filled with a value, whose type is the default dtype."""
     if dtype is None:
-        dtype = getattr(fill_value, "dtype", None) or np.asarray(fill_value).dtype
+        dtype = (
+            fill_value if isinstance(fill_value, _native.ArrayBase) else _host_data.to_numpy(fill_value, None)
+        ).dtype
     array = empty(shape, dtype, device, stream=stream)
     array.assign(fill_value, stream=stream)
     return array

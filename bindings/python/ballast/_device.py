@@ -149,6 +149,9 @@ class Device(_native.Handle):
         """Checks the main routines against exact results, and says what it checked. A wrong result raises."""
         return _native.device_self_test(self)
 
+    def __del__(self) -> None:
+        self.close()  # while its lenders still live
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Device):
             return NotImplemented
@@ -158,7 +161,7 @@ class Device(_native.Handle):
         return _native.device_get_figure(self, "id")
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Device, (self.name,)
+        return Device, (lasting_name(self),)
 
     def __str__(self) -> str:
         return repr(self) if self.closed else self.name
@@ -194,6 +197,9 @@ class Stream(_native.Handle):
     def wait(self, event: Event) -> None:
         """Makes its later work wait for an event. The host waits only if the event is of another device."""
         _native.stream_wait(self, event)
+
+    def __del__(self) -> None:
+        self.close()  # while its lender still lives
 
     def __reduce__(self) -> NoReturn:
         raise ArgumentTypeError("a Stream cannot be pickled or copied")
@@ -231,6 +237,11 @@ def device(name: DeviceLike = None) -> Device:
 def devices() -> list[Device]:
     """Every usable device. This opens every back end."""
     return [Device(name) for name in _native.device_names().splitlines()]
+
+
+def lasting_name(device: Device) -> str:
+    """The name that opens the same hardware in another process, where no borrowed context exists."""
+    return device.name.removesuffix(" (borrowed)")
 
 
 def address_of(native: Any, argument: str) -> int:

@@ -94,6 +94,8 @@ def dtype_of(spelling: object) -> DType:
 
 def host_number(value: object) -> complex | None:
     """The Python number for any kind of scalar, or None."""
+    if type(value) is float or type(value) is int:
+        return value
     if type(value) is np.ndarray and value.ndim == 0:
         value = value[()]
     if isinstance(value, bool | np.bool_):

@@ -143,7 +143,7 @@ _NUMPY_FORMS = {name: f"({{}} {symbol} {{}})" for name, symbol in _NUMPY_OPERATO
     "negative": "(-{})", "positive": "(+{})", "invert": "(~{})", "logical_not": "(!{})", "square": "({} ** 2)",
     "logical_xor": "(bool({}) != bool({}))",
 }  # fmt: skip
-_UFUNCS = (
+_NUMPY_FUNCTIONS = (
     {name: Elementwise(name, form) for name, form in _NUMPY_FORMS.items()}
     | {name: globals()[name] for name in __all__}
     | {"absolute": abs, "fabs": abs, "rint": round, "conjugate": conj, "power": pow}
@@ -152,9 +152,12 @@ _UFUNCS = (
 
 
 def apply_ufunc(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    """NumPy's ufuncs run on the device. None moves an array to the host without being asked."""
-    name = ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}"
-    function = _native.matmul if name == "matmul" else _UFUNCS.get(name)
+    return apply_numpy(ufunc.__name__ if method == "__call__" else f"{ufunc.__name__}.{method}", inputs, options)
+
+
+def apply_numpy(name: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """NumPy's function of that name, on the device. No array moves to the host without being asked."""
+    function: Any = _native.matmul if name == "matmul" else _NUMPY_FUNCTIONS.get(name)
     (out,) = options.pop("out", (None,))[:1]
     if function is not None and not options:
         return function(*inputs, out=out)

@@ -1,5 +1,6 @@
 """Host data, as users have it, made into a NumPy array that the C ABI can read."""
 
+import functools
 import sys
 from typing import Any
 
@@ -22,12 +23,12 @@ def to_numpy(data: object, wanted: DType | None) -> npt.NDArray[Any]:
         # NumPy infers float64 or object for large Python integers, and refuses those that a given dtype cannot hold.
         if wanted is not None and isinstance(data, list | tuple | range | int) and host.dtype.kind in "iufO":
             host = _from_python_numbers(data, host, wanted)
-        name = _WIDENED.get(host.dtype.name, host.dtype.name)
-        if name not in _NAMES:
+        dtype = _stored_as(host.dtype)
+        if dtype is None:
             raise DTypeError(f"asarray: data of type {type(data).__name__} holds {host.dtype}, which no dtype can")
-        dtype = host.dtype if name == "bfloat16" else np.dtype(name)
-        host = np.require(host, dtype, "CA")
-        return host.view("uint8").astype(bool) if name == "bool" else host  # NumPy lets any byte stand for true
+        if dtype.kind == "b":  # NumPy lets any byte stand for true
+            return host.view("uint8").astype(bool, order="C")
+        return host.astype(dtype, order="C", copy=not host.flags.aligned)
     except Error:
         raise
     except MemoryError as error:
@@ -36,6 +37,14 @@ def to_numpy(data: object, wanted: DType | None) -> npt.NDArray[Any]:
         raise ArgumentError(f"asarray: {error}") from None
     except TypeError as error:
         raise DTypeError(f"asarray: {error}") from None
+
+
+@functools.lru_cache(64)
+def _stored_as(dtype: np.dtype[Any]) -> np.dtype[Any] | None:
+    name = _WIDENED.get(dtype.name, dtype.name)
+    if name == "bfloat16":  # NumPy has none, but other packages add it
+        return dtype
+    return np.dtype(name) if name in _NAMES else None
 
 
 def _from_python_numbers(data: object, inferred: npt.NDArray[Any], wanted: DType) -> npt.NDArray[Any]:
@@ -47,7 +56,7 @@ def _from_python_numbers(data: object, inferred: npt.NDArray[Any], wanted: DType
 
 
 def _hides_values(data: object) -> bool:
-    if "numpy.ma" not in sys.modules:
+    if type(data) is np.ndarray or "numpy.ma" not in sys.modules:
         return False
     pending, seen = [data], set()
     while pending:

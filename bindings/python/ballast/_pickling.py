@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from . import _creation, _native
+from ._device import lasting_name
 from .errors import UnsupportedError
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ FORMAT = 1
 def reduce(array: Array) -> tuple[object, ...]:
     data = bytearray(array.nbytes)
     _native.array_read(array, data)
-    return restore, (FORMAT, array.dtype.value, array.shape, array.device.name, data)
+    return restore, (FORMAT, array.dtype.value, array.shape, lasting_name(array.device), data)
 
 
 def restore(version: int, *fields: Any) -> Array:

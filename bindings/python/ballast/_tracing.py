@@ -72,7 +72,7 @@ class Traced:
     )
     __int__ = __index__ = _refusal("`int()`, `range()` or indexing by a value", "use x.astype(dtype) or ballast.where")
     __hash__ = _refusal("Looking a value up in a set or a dict", "use ballast.where")
-    __array__ = _refusal("A NumPy function that is no ufunc, such as `numpy.where`,", "use ballast.where and its kin")
+    __array__ = _refusal("Putting a value in a NumPy array", "use a tuple")
     __iter__ = __len__ = _refusal("Unpacking a value not known to be a tuple", "index it, or give a tuple as identity")
     __matmul__ = __rmatmul__ = __divmod__ = __rdivmod__ = _refusal("`@` or `divmod`", "use *, // and %")
 
@@ -109,6 +109,9 @@ class Traced:
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         return _elementwise.apply_ufunc(ufunc, method, inputs, options)
+
+    def __array_function__(self, function: Any, types: object, inputs: tuple[Any, ...], options: Any) -> Any:
+        return _elementwise.apply_numpy(function.__name__, inputs, options)
 
     def __repr__(self) -> str:
         return "<a traced value>"

@@ -83,7 +83,7 @@ def _call(function: Callable[..., Any], role: str, arguments: list[Any]) -> Any:
         return function(*arguments)
     except TraceError:
         raise
-    except TypeError as error:
+    except (TypeError, AttributeError) as error:
         name = getattr(function, "__name__", repr(function))
         raise TraceError(f"{role}: {name} cannot be traced with {len(arguments)} arguments: {error}") from error
 

@@ -67,9 +67,10 @@ def trsm(a: DaskArray, b: DaskArray, **options: Any) -> DaskArray:
     a, b = da.asarray(a), da.asarray(b)
     dtype = bl.trsm(*_stand_ins(a, b), **options).numpy().dtype
     batch = range(b.ndim - 3, -1, -1)
-    operands = a, (*batch[b.ndim - a.ndim :], "k", "l"), b.rechunk({-2: -1, -1: -1}), (*batch, "i", "j")
+    i, j, k, m = -1, -2, -3, -4
+    operands = a, (*batch[b.ndim - a.ndim :], k, m), b.rechunk({-2: -1, -1: -1}), (*batch, i, j)
     solve = functools.partial(_run, functools.partial(bl.trsm, **options))
-    return da.blockwise(solve, (*batch, "i", "j"), *operands, concatenate=True, meta=np.empty(0, dtype))
+    return da.blockwise(solve, (*batch, i, j), *operands, concatenate=True, meta=np.empty(0, dtype))
 
 
 def map(function: Lambda, /, *inputs: DaskArray, captures: Sequence[Number] = ()) -> Any:
@@ -103,7 +104,7 @@ def reduce(
     start = functools.partial(merge, map=_checked(map_text), keepdims=True)
     sample = _run(start, *(np.ones((1,) * len(shape), array.dtype) for array in arrays), device="cpu")
 
-    axes = range(len(shape)) if axis is None else [each % len(shape) for each in np.atleast_1d(axis).tolist()]  # type: ignore[call-overload]
+    axes = range(len(shape)) if axis is None else [each % len(shape) for each in np.array(axis, ndmin=1).tolist()]
     partial_chunks = [(1,) * len(sizes) if at in axes else sizes for at, sizes in enumerate(chunks)]
     partials = da.map_blocks(functools.partial(_run, start), *arrays, chunks=partial_chunks, meta=sample)
     total = f"int64({math.prod(shape[each] for each in axes)})"

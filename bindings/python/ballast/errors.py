@@ -53,7 +53,7 @@ class SharingError(Error, BufferError):
     """Memory cannot be shared in the way that was asked for."""
 
 
-class OutOfMemoryError(Error, MemoryError):
+class OutOfMemoryError(MemoryError, Error):  # in the other order, Python refuses MemoryError's __new__
     """Host or device memory ran out."""
 
 

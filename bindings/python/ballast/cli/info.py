@@ -5,7 +5,7 @@ import argparse
 import ballast as bl
 
 from .. import _native
-from .report import Report, Show, heading, styled
+from .report import Report, Show, styled
 
 BACKENDS = ("cpu", "cuda", "opencl")
 _ABILITIES = {
@@ -32,7 +32,8 @@ def run(options: argparse.Namespace, show: Show) -> Report:
     show(f"Ballast {bl.__version__}\n")
     for device in devices:
         abilities = ", ".join(texts[not getattr(device, name)] for name, texts in _ABILITIES.items())
-        show(f"{heading(device)}\n  {device.memory_bytes / 2**30:.1f} GiB, {abilities}")
+        show(f"{styled(device.name, 'bold')}  {device.model}\n  {device.software}")
+        show(f"  {device.memory_bytes / 2**30:.1f} GiB, {abilities}")
     for backend, reason in missing.items():
         show(f"{styled(backend, 'bold')}  not available\n  {reason}")
     default = bl.device().name

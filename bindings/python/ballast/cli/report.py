@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import textwrap
 import time
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -47,4 +48,5 @@ def verdict(ok: bool) -> str:
 
 
 def heading(device: bl.Device) -> str:
-    return f"{styled(device.name, 'bold')}  {device.model} {styled(f'({device.software})', 'dim')}"
+    software = textwrap.shorten(device.software, 48, placeholder=" ...")
+    return f"{styled(device.name, 'bold')}  {device.model} {styled(f'({software})', 'dim')}"

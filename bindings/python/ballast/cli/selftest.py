@@ -5,13 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
 import ballast as bl
 
 from .info import BACKENDS
-from .report import Report, Show, duration, verdict
+from .report import Report, Show, duration, styled, verdict
 
 # This process opens no driver: even counting its devices may hang.
 _CHILD = """
@@ -60,7 +61,7 @@ def run(options: argparse.Namespace, show: Show) -> Report:
         seconds = time.perf_counter() - start
         results.append({"name": name, "outcome": outcome, "detail": detail, "seconds": seconds})
         label = outcome if outcome == "skipped" else f"{verdict(outcome == 'passed')} in {duration(seconds)}"
-        show(f"{name:<9} {label}: {detail}")
+        show(f"{styled(name, 'bold')}  {label}\n{textwrap.indent(detail, '  ')}")
 
     names = list(options.device or ())
     for backend in () if names else BACKENDS:
