@@ -4,6 +4,7 @@
   python [ARGS]               Python, with the current build importable
   test [--long] [CTEST ARGS]  every suite, in every language; --long adds the slow ones
   bench [ARGS]                Ballast beside its peers
+  gpu-bundle                  one archive that tests and times this build on a GPU host with no network
   lint                        formatting and static checks
 
 Each command says what it will install, builds what it needs, and is quick when nothing has changed.
@@ -15,6 +16,8 @@ import signal
 import sys
 from collections.abc import Callable
 from typing import NoReturn
+
+from gpu import pack
 
 from . import needs
 from .build import build
@@ -67,6 +70,15 @@ def bench(args: list[str]) -> None:
     become(env, PEERS / "bin" / "python", "-s", ROOT / "tests" / "bench" / "main.py", *args)
 
 
+def gpu_bundle(args: list[str]) -> None:
+    if args:
+        raise Failure("gpu-bundle takes no arguments")
+    ensure(needs.to_test())
+    for target in pack.TARGETS:
+        build(target, require_all=True, quiet=True)
+    print(pack.pack())
+
+
 def lint(args: list[str]) -> None:
     if args:
         raise Failure("lint takes no arguments")
@@ -76,7 +88,7 @@ def lint(args: list[str]) -> None:
 
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__: command for command in (demo, python, test, bench, lint)
+    command.__name__.replace("_", "-"): command for command in (demo, python, test, bench, gpu_bundle, lint)
 }
 
 

@@ -22,6 +22,7 @@ target_compile_definitions(
                        STANDIN_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}" STANDIN_CACHE="${cache}/ballast-dev/cuda-standin")
 # Sanitizers cannot follow its fibers.
 target_compile_options(cuda_standin PRIVATE -O1 -fno-sanitize=all -fcf-protection=none)
+set_property(SOURCE products.cpp PROPERTY COMPILE_OPTIONS -O3)
 target_link_libraries(cuda_standin PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(cuda_standin PRIVATE -Wl,-Bsymbolic)
 

@@ -53,18 +53,48 @@ class Storage {
   std::byte* start_;
 };
 
-// With the inner index running fastest: the rows of a, or the columns of b.
-std::vector<Number> gather(const Operand& operand, bool by_rows, const Product& product, CUcontext context) {
+// The parts of a dense column-major matrix, apart, so that the inner loop of a product is quick.
+struct Planes {
+  explicit Planes(int64_t count) : real(count), imag(count) {}
+
+  std::vector<double> real;
+  std::vector<double> imag;
+};
+
+Planes gather(const Operand& operand, bool rounds_to_tf32, CUcontext context) {
   const Storage storage(operand, context);
-  std::vector<Number> values(operand.rows * operand.cols);
+  Planes planes(operand.rows * operand.cols);
   for (int64_t j = 0; j < operand.cols; ++j) {
     for (int64_t i = 0; i < operand.rows; ++i) {
-      Number value = storage.element(i, j);
-      if (product.rounds_to_tf32) value = {to_tf32(value.real()), to_tf32(value.imag())};
-      values[by_rows ? i * operand.cols + j : j * operand.rows + i] = value;
+      const Number value = storage.element(i, j);
+      planes.real[i + j * operand.rows] = rounds_to_tf32 ? to_tf32(value.real()) : value.real();
+      planes.imag[i + j * operand.rows] = rounds_to_tf32 ? to_tf32(value.imag()) : value.imag();
     }
   }
-  return values;
+  return planes;
+}
+
+Planes multiply(const Term& term, bool rounds_to_tf32, CUcontext context) {
+  const Planes a = gather(term.a, rounds_to_tf32, context);
+  const Planes b = gather(term.b, rounds_to_tf32, context);
+  const int64_t m = term.a.rows;
+  const int64_t k = term.a.cols;
+  const auto add = [&](std::vector<double>& sum, double sign, const std::vector<double>& x,
+                       const std::vector<double>& y) {
+    for (int64_t j = 0; j < term.b.cols; ++j) {
+      for (int64_t l = 0; l < k; ++l) {
+        const double factor = sign * y[l + j * k];
+        for (int64_t i = 0; i < m; ++i) sum[i + j * m] += x[i + l * m] * factor;
+      }
+    }
+  };
+  Planes c(m * term.b.cols);
+  add(c.real, 1, a.real, b.real);
+  if (!is_complex(term.a.type)) return c;
+  add(c.real, -1, a.imag, b.imag);
+  add(c.imag, 1, a.real, b.imag);
+  add(c.imag, 1, a.imag, b.real);
+  return c;
 }
 
 // Real data stays out of complex arithmetic, where Inf times an imaginary part of 0 would give NaN.
@@ -98,16 +128,8 @@ void compute(const Product& product, CUcontext context) {
   const Storage output(c, context);
   std::vector<Number> sums(c.rows * c.cols);
   for (const Term& term : product.terms) {
-    const std::vector<Number> a = gather(term.a, true, product, context);
-    const std::vector<Number> b = gather(term.b, false, product, context);
-    const int64_t k = term.a.cols;
-    for (int64_t j = 0; j < c.cols; ++j) {
-      for (int64_t i = 0; i < c.rows; ++i) {
-        Number sum = 0;
-        for (int64_t l = 0; l < k; ++l) sum += times(a[i * k + l], b[j * k + l], complex);
-        sums[j * c.rows + i] += times(term.alpha, sum, complex);
-      }
-    }
+    const Planes planes = multiply(term, product.rounds_to_tf32, context);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += times(term.alpha, {planes.real[i], planes.imag[i]}, complex);
   }
   for (int64_t j = 0; j < c.cols; ++j) {
     for (int64_t i = 0; i < c.rows; ++i) {

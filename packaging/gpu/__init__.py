@@ -1,0 +1,1 @@
+"""The bundle that tests and times Ballast on a GPU host with no network."""
