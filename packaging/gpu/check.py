@@ -21,6 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 BUILD = ROOT / "build" / "release"
+PROGRAMS = BUILD / "bin"
 LIBRARY = BUILD / "lib" / "libballast.so.1"
 DEVICE = "cuda:0"
 CORES = len(os.sched_getaffinity(0))
@@ -76,20 +77,26 @@ def together(*steps: Callable[[], Outcome]) -> list[Outcome]:
         return list(threads.map(lambda step: step(), steps))
 
 
-def sharded(program: str, deadline: float) -> list[Outcome]:
+def shards(suite: Command, deadline: float) -> list[Callable[[], Outcome]]:
     """Most of a suite's time goes into compiling kernels, which takes one core."""
     count = max(CORES // 4, 1)
-    shards = [{"GTEST_TOTAL_SHARDS": str(count), "GTEST_SHARD_INDEX": str(index)} for index in range(count)]
-    return together(*(partial(run, [BUILD / "bin" / program], deadline, **shard) for shard in shards))
+    return [
+        partial(run, suite, deadline, GTEST_TOTAL_SHARDS=str(count), GTEST_SHARD_INDEX=str(i)) for i in range(count)
+    ]
 
 
 def conformance(deadline: float) -> list[Outcome]:
-    own = [run([BUILD / "bin" / "five_jobs", DEVICE], deadline), run([BUILD / "bin" / "cuda_test"], deadline)]
-    return own + sharded("conformance", deadline)
+    with tempfile.NamedTemporaryFile() as calls:
+        return together(
+            partial(run, [PROGRAMS / "five_jobs", DEVICE], deadline),
+            partial(run, [PROGRAMS / "cuda_test"], deadline),
+            partial(run, [PROGRAMS / "conformance", "--gtest_filter=Rules.*"], deadline, BALLAST_LOG=calls.name),
+            *shards([PROGRAMS / "conformance", "--gtest_filter=-Rules.*"], deadline),
+        )
 
 
 def expressions(deadline: float) -> list[Outcome]:
-    return sharded("expressions", deadline)
+    return together(*shards([PROGRAMS / "expressions"], deadline))
 
 
 def netlib(deadline: float) -> list[Outcome]:
@@ -106,7 +113,7 @@ def sanitizer(deadline: float) -> list[Outcome]:
 
     def under(tool: str, selection: str, *more: str) -> Outcome:
         options = ["--error-exitcode", "1", *more]
-        suite: Command = [BUILD / "bin" / "conformance", f"--gtest_filter={selection}"]
+        suite: Command = [PROGRAMS / "conformance", f"--gtest_filter={selection}"]
         return run([program, "--tool", tool, *options, *suite], deadline, BALLAST_TEST_EFFORT="20")
 
     only_ours = ("--kernel-name", "kns=ballast_kernel")

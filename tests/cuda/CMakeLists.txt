@@ -4,7 +4,7 @@ endif()
 get_target_property(cuda_root ballast_cuda BALLAST_CUDA_ROOT)
 
 # On the machine's own CUDA, and skipped where it has none.
-ballast_add_test(cuda_test guest_test.cpp products_test.cpp streams_test.cpp)
+ballast_add_test(cuda_test guest_test.cpp kernels_test.cpp products_test.cpp streams_test.cpp)
 target_include_directories(cuda_test SYSTEM PRIVATE "${cuda_root}/include")
 target_link_libraries(cuda_test PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(cuda_test PRIVATE -O0)
@@ -22,6 +22,14 @@ function(add_standin_test name program)
 endfunction()
 
 add_standin_test(cuda_test cuda_test)
+# With cuda_test, Rules has NVRTC compile every family of kernels.
+add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:Rules.*)
+set_tests_properties(cuda_standin.conformance PROPERTIES ENVIRONMENT "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
+add_standin_test(expressions expressions --gtest_filter=*SumOfSquares*:*Formulas*:*FirstTie*)
+
+add_standin_test(conformance_long conformance --gtest_filter=*/cuda_0-Rules.*:*AtOrder4096/*)
+add_standin_test(expressions_long expressions --gtest_filter=*/cuda_0)
+set_tests_properties(cuda_standin.conformance_long cuda_standin.expressions_long PROPERTIES LABELS long TIMEOUT 7200)
 
 add_executable(cuda_standin_test machines_test.cpp strictness_test.cpp)
 target_link_libraries(cuda_standin_test PRIVATE ballast_test_support cuda_standin GTest::gtest_main)
