@@ -19,7 +19,8 @@ struct Block {
   int64_t next;  // to the next item
 
   static Block of(const Matrix& a, int64_t i, int64_t j) {
-    return {static_cast<T*>(a.memory) + a.position(i, j), a.row_stride, a.col_stride, a.batch_stride};
+    return {static_cast<T*>(a.memory) + a.position(i, j), a.is_packed() ? 1 : a.row_stride, a.col_stride,
+            a.batch_stride};
   }
   [[nodiscard]] T* at(int64_t i, int64_t j, int64_t item) const { return start + i * down + j * across + item * next; }
 };
@@ -46,28 +47,65 @@ struct Change {
   }
 };
 
-// A square of 16-byte rows. Interleaving the two halves of the rows, once for each bit of the side, transposes it.
-template <class T>
-void transpose_square(const T* from, int64_t from_step, T* to, int64_t to_step) {
+template <class Source, class Target>
+[[gnu::noinline]] void change_each(const Source* from, int64_t from_step, Target* to, int64_t to_step, int64_t size,
+                                   Change<Computed<Source>> change) {
+  for (; size > 0; --size, from += from_step, to += to_step) change.template apply<Pack<Computed<Source>, 1>>(from, to);
+}
+
+// Where a lane comes from when the first halves of two rows' squares are interleaved.
+constexpr int zipped(int lane, int side, int squares) {
+  return lane / side * side + lane % side / 2 + lane % 2 * side * squares;
+}
+
+// Transposes one square of 16-byte rows, or two that are side by side in the target and share registers. Interleaving
+// the first half of the rows with the second, once for each bit of the side, does it.
+template <int kSquares, class T>
+[[gnu::always_inline]] inline void transpose_squares(const T* from, int64_t from_step, T* to, int64_t to_step) {
   using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  using Row = typename VectorOf<Bits, 16>::Type;
+  using Row = typename VectorOf<Bits, 16 * kSquares>::Type;
   constexpr int kSide = 16 / sizeof(T);
-  Row rows[kSide];
-  unrolled<kSide>([&](int i) { std::memcpy(&rows[i], from + i * from_step, 16); });
-  if constexpr (kSide > 1) {
-    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+  [&]<int... kLane>(std::integer_sequence<int, kLane...>) __attribute__((always_inline)) {
+    std::array<Row, kSide> rows;
+    unrolled<kSide>([&](int i) {
+      typename VectorOf<Bits, 16>::Type first, last;
+      std::memcpy(&first, from + i * from_step, 16);
+      std::memcpy(&last, from + (i + (kSquares - 1) * kSide) * from_step, 16);
+      rows[i] = __builtin_shufflevector(first, last, kLane...);
+    });
+    if constexpr (kSide > 1) {
+
 #pragma GCC unroll 3
       for (int bit = 1; bit < kSide; bit *= 2) {
-        const Row old[kSide] = {rows[kLane]...};
+        const auto old = rows;
         unrolled<kSide / 2>([&](int i) {
-          rows[2 * i] = __builtin_shufflevector(old[i], old[i + kSide / 2], (kLane / 2 + kLane % 2 * kSide)...);
+          rows[2 * i] = __builtin_shufflevector(old[i], old[i + kSide / 2], zipped(kLane, kSide, kSquares)...);
           rows[2 * i + 1] =
-              __builtin_shufflevector(old[i], old[i + kSide / 2], (kLane / 2 + kLane % 2 * kSide + kSide / 2)...);
+              __builtin_shufflevector(old[i], old[i + kSide / 2], (zipped(kLane, kSide, kSquares) + kSide / 2)...);
         });
       }
-    }(std::make_integer_sequence<int, kSide>{});
+    }
+    unrolled<kSide>([&](int i) { std::memcpy(to + i * to_step, &rows[i], sizeof(Row)); });
+  }(std::make_integer_sequence<int, sizeof(Row) / sizeof(Bits)>{});
+}
+
+// The last squares of a row or a column overlap those before.
+template <int kSquares, class T>
+void transpose(Block<T> from, Block<T> to, Extent extent) {
+  constexpr int64_t kSide = 16 / sizeof(T);
+  constexpr int64_t kRows = kSquares * kSide;
+  const int64_t back = -extent.rows & (kRows - 1);
+  for (int64_t item = 0; item < extent.items; ++item) {
+    for (int64_t col = 0; col < extent.cols; col += kSide) {
+      const int64_t j = std::min(col, extent.cols - kSide);
+      const T* source = from.start + item * from.next + j;
+      T* target = to.at(0, j, item);
+      for (int64_t left = extent.rows / kRows; left > 0; --left, source += kRows * from.down, target += kRows) {
+        transpose_squares<kSquares>(source, from.down, target, to.across);
+      }
+      if (back > 0) transpose_squares<kSquares>(source - back * from.down, from.down, target - back, to.across);
+    }
   }
-  unrolled<kSide>([&](int i) { std::memcpy(to + i * to_step, &rows[i], 16); });
 }
 
 // Copies bits, to a target that is best walked down its columns.
@@ -76,17 +114,8 @@ template <class T>
   constexpr int64_t kSide = 16 / sizeof(T);
   const auto [rows, cols, items] = extent;
   if (to.down == 1 && from.across == 1 && rows >= kSide && cols >= kSide) {
-    // The last square of a row or a column overlaps the one before.
-    for (int64_t item = 0; item < items; ++item) {
-      for (int64_t col = 0; col < cols; col += kSide) {
-        const int64_t j = std::min(col, cols - kSide);
-        for (int64_t row = 0; row < rows; row += kSide) {
-          const int64_t i = std::min(row, rows - kSide);
-          transpose_square(from.at(i, j, item), from.down, to.at(i, j, item), to.across);
-        }
-      }
-    }
-    return;
+    constexpr int kWide = kVectorBytes > 16 ? 2 : 1;
+    return rows >= kWide * kSide ? transpose<kWide>(from, to, extent) : transpose<1>(from, to, extent);
   }
   const bool items_innermost = items > rows;
   const int64_t inner = items_innermost ? items : rows;
@@ -128,7 +157,9 @@ template <class Source, class Target>
     return for_each_line([change](const Source* source, Target* target, int64_t size) {
       if (kSameType && change.is_none()) {
         for_each_pack<T>(0, size, [=]<class P>(P /*pack*/, int64_t i) {
-          std::memmove(target + i, source + i, P::kSize * sizeof(Target));
+          typename VectorOf<char, P::kSize * sizeof(Target)>::Type bits;
+          std::memcpy(&bits, source + i, sizeof bits);
+          std::memcpy(target + i, &bits, sizeof bits);
         });
       } else {
         for_each_pack<T>(0, size,
@@ -158,7 +189,7 @@ template <class Source, class Target>
     return;
   }
   for_each_line([&](const Source* source, Target* target, int64_t size) {
-    for (int64_t i = 0; i < size; ++i) change.template apply<Pack<T, 1>>(source + i * from.down, target + i * to.down);
+    change_each(source, from.down, target, to.down, size, change);
   });
 }
 
@@ -181,11 +212,11 @@ struct Copier {
     const bool packed = source.is_packed() || target.is_packed();
     const bool dense = !packed && diagonals.cover(window);
     const bool fits = rows.size() * cols.size() <= kTransposedSide * kTransposedSide;
-    if (dense && (in_line || fits)) return copy_block(rows.first, cols.first, {rows.size(), cols.size(), items});
-    if (!packed && diagonals.count() <= kRaggedSide && fits) return copy_diagonals(window);
-    if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) {
-      return copy_columns(window, in_line || !packed);
+    if (dense && (in_line || fits)) {
+      return copy_dense(Block<Source>::of(source, rows.first, cols.first),
+                        Block<Target>::of(target, rows.first, cols.first), {rows.size(), cols.size(), items}, change);
     }
+    if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) return copy_columns(window);
     Window second = window;
     Range& first_half = rows.size() > cols.size() ? window.rows : window.cols;
     Range& second_half = rows.size() > cols.size() ? second.rows : second.cols;
@@ -194,43 +225,29 @@ struct Copier {
     copy(second);
   }
 
-  void copy_block(int64_t i, int64_t j, Extent extent) const {
-    auto from = Block<Source>::of(source, i, j);
-    auto to = Block<Target>::of(target, i, j);
-    if (source.is_packed()) from.down = 1;
-    if (target.is_packed()) to.down = 1;
-    copy_dense(from, to, extent, change);
-  }
-
-  void copy_diagonals(const Window& window) const {
-    for (int64_t d = diagonals.lowest; d <= diagonals.highest; ++d) {
-      const Range rows = Diagonals{d, d}.rows_of(window.cols, window.rows);
-      if (rows.size() <= 0) continue;
-      auto from = Block<Source>::of(source, rows.first, rows.first + d);
-      auto to = Block<Target>::of(target, rows.first, rows.first + d);
-      from.down += from.across;
-      to.down += to.across;
-      copy_dense(from, to, {rows.size(), 1, items}, change);
+  void copy_run(const Source* from, int64_t from_step, Target* to, int64_t to_step, int64_t size) const {
+    if (!std::is_same_v<Source, Target> || !change.is_none()) {
+      return change_each(from, from_step, to, to_step, size, change);
     }
+    for (; size > 0; --size, from += from_step, to += to_step) std::memmove(to, from, sizeof(Target));
   }
 
   // The elements of a packed matrix are evenly spaced along its own lines alone.
-  void copy_columns(const Window& window, bool evenly_spaced) const {
+  void copy_columns(const Window& window) const {
+    const bool evenly_spaced = source.packing != Packing::packed_rows;
     for (int64_t j = window.cols.first; j < window.cols.end; ++j) {
       const Range rows = diagonals.rows_of({j, j + 1}, window.rows);
-      if (evenly_spaced) {
-        copy_block(rows.first, j, {rows.size(), 1, items});
-        continue;
-      }
-      for (int64_t i = rows.first; i < rows.end; ++i) {
-        const Source* from = static_cast<Source*>(source.memory) + source.position(i, j);
-        Target* to = static_cast<Target*>(target.memory) + target.position(i, j);
-        for (int64_t left = items; left > 0; --left, from += source.batch_stride, to += target.batch_stride) {
-          if (change.is_none()) {
-            std::memmove(to, from, sizeof(Target));
-          } else {
-            change.template apply<Pack<Computed<Source>, 1>>(from, to);
-          }
+      const auto from = Block<Source>::of(source, rows.first, j);
+      const auto to = Block<Target>::of(target, rows.first, j);
+      if (evenly_spaced && rows.size() > kRaggedSide) {
+        copy_dense(from, to, {rows.size(), 1, items}, change);
+      } else if (evenly_spaced && rows.size() >= items) {
+        for (int64_t item = 0; item < items; ++item) {
+          copy_run(from.at(0, 0, item), from.down, to.at(0, 0, item), to.down, rows.size());
+        }
+      } else {
+        for (int64_t i = rows.first; i < rows.end; ++i) {
+          copy_run(Block<Source>::of(source, i, j).start, from.next, to.at(i - rows.first, 0, 0), to.next, items);
         }
       }
     }

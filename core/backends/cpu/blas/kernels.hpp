@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "backend/blas_ops.hpp"
+#include "backends/cpu/blas/lookahead.hpp"
 #include "backends/cpu/isa.hpp"
 
 // The vectorised kernels. Each runs its whole batch on the calling thread and allocates nothing.
@@ -37,6 +38,11 @@ inline constexpr int kTileVectors = 3;
 
 constexpr DType computed_as(DType dtype) { return is_16_bit(dtype) ? DType::float32 : dtype; }
 
+// The same product, as c^T = b^T * a^T.
+inline Gemm transposed(const Gemm& op) {
+  return {op, op.alpha, op.b.transposed(), op.a.transposed(), op.beta, op.c.transposed(), op.c_dtype};
+}
+
 inline bool has_contiguous_columns(const Matrix& a) {
   return a.is_packed() ? a.packing == Packing::packed_columns : a.row_stride == 1 || a.rows == 1;
 }
@@ -47,13 +53,18 @@ inline bool has_contiguous_rows(const Matrix& a) {
 
 BALLAST_IN_EACH_ISA(
     // The columns of a and c are contiguous, b has any strides, and nothing is 16-bit.
-    void product_kernel(const Gemm& op);
+    void product_kernel(const Gemm& op, Lookahead ahead);
     // The rows of b are contiguous, and a has any strides.
-    void sweep_kernel(const Sweep& op);
+    void sweep_kernel(const Sweep& op, Lookahead ahead);
     // Writes the target's stored elements within the window.
     void copy_kernel(const Conversion& op, const Window& window);
     // Writes those rows of y. Here a may be triangular too, and x is contiguous and of the type computed in.
     void matvec_kernel(const MatVec& op, Range rows);
+    // y = alpha * (what those columns and their mirror images give) * x, for one symmetric or Hermitian a that is no
+    // band. Its columns, x and y are contiguous.
+    void symmetric_kernel(const MatVec& op, Range cols);
+    // Adds each of a batch of contiguous vectors to the first.
+    void add_parts_kernel(const BlasOp& op, void* parts, int64_t size);
     // x is contiguous.
     void substitution_kernel(const TriangularSolveVec& op);
     // Updates those of a's contiguous lines, which are its columns if they can be. x and y are contiguous.

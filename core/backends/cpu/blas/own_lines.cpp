@@ -1,6 +1,9 @@
+#include <cmath>
+
 #include "backend/blocked.hpp"
 #include "backends/cpu/blas/diagonals.hpp"
 #include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/partial_sums.hpp"
 #include "backends/cpu/blas/work.hpp"
 
 // Level 2 and copies.
@@ -42,13 +45,36 @@ void multiply_rows(const MatVec& op) {
   const int64_t most = kMatVecBlockBytes / size_of(computed_as(op.dtype));
   // A block of rows cuts each column short, and memory streams well only in long runs.
   const bool cuts_columns = op.a.packing != Packing::band && (is_mirrored(op.a) || !has_contiguous_rows(op.a));
-  const int64_t least = cuts_columns ? std::clamp<int64_t>(round_up(op.a.rows / 8, 64), most / 16, most) : 16;
-  const int64_t rows = std::min(most, std::max(least, lines_a_task(cost, 16)));
+  const int64_t blocks = thread_count() * (op.a.structure == Structure::triangular ? 2 : 1);
+  const int64_t least = cuts_columns ? round_up(ceil_div(op.a.rows, blocks), 64) : 4;
+  const int64_t rows = std::min(most, std::max(least, lines_a_task(cost, op.a.packing == Packing::band ? 16 : 4)));
   share_out_lines(op.batch, op.a.rows, rows, cost, [&](Range items, Range some, int /*worker*/) {
     const int64_t item = items.first;
     BALLAST_CHOSEN_ISA(matvec_kernel)
     ({{op.dtype, items.size()}, op.alpha, op.a.item(item), op.x.item(item), op.beta, op.y.item(item)}, some);
   });
+}
+
+// Reads a large symmetric or Hermitian matrix once. A column adds to all of y, so each task has a y of its own.
+void multiply_symmetric(Workspace& workspace, const MatVec& op) {
+  const Matrix a = has_contiguous_columns(op.a) ? op.a : mirror_of(op.a);
+  const int64_t n = a.rows;
+  const auto parts = std::clamp<int64_t>(static_cast<int64_t>(n * row_cost(op.dtype, a, false) / kTaskCost), 1, 64);
+  const PartialSums partial(workspace, op.dtype, n, 1, parts);
+  // Parts of equal area.
+  const auto first_column = [&](int64_t part) {
+    const double share = static_cast<double>(part) / static_cast<double>(parts);
+    const double at = a.uplo == Uplo::upper ? std::sqrt(share) : 1 - std::sqrt(1 - share);
+    return part == parts ? n : static_cast<int64_t>(at * static_cast<double>(n)) / 4 * 4;
+  };
+  for (int64_t item = 0; item < op.batch; ++item) {
+    parallel_for(parts, [&](int64_t part, int /*worker*/) {
+      const Vector sums = blocked::column_of(partial.parts().item(part), 0);
+      BALLAST_CHOSEN_ISA(symmetric_kernel)({{op.dtype, 1}, op.alpha, a.item(item), op.x.item(item), kZero, sums},
+                                           {first_column(part), first_column(part + 1)});
+    });
+    partial.finish(op.beta, op.dtype, blocked::as_column(op.y.item(item)));
+  }
 }
 
 }  // namespace
@@ -66,7 +92,10 @@ void copy(const Conversion& op) {
 
 void run(Workspace& workspace, const MatVec& op) {
   const Contiguous x(workspace, op, op.x);
-  multiply_rows({op, op.alpha, op.a, x.get(), op.beta, op.y});
+  const MatVec gathered{op, op.alpha, op.a, x.get(), op.beta, op.y};
+  const bool reads_twice = is_mirrored(op.a) && op.a.packing != Packing::band;
+  const bool large = op.a.rows >= (op.batch == 1 ? 64 : 512);
+  reads_twice&& large ? multiply_symmetric(workspace, gathered) : multiply_rows(gathered);
 }
 
 void run(Workspace& workspace, const TriangularMatVec& op) {

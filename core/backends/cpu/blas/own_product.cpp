@@ -1,5 +1,6 @@
 #include "backend/blocked.hpp"
 #include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/partial_sums.hpp"
 #include "backends/cpu/blas/work.hpp"
 
 namespace ballast::cpu::own {
@@ -8,15 +9,15 @@ namespace {
 constexpr int64_t kBlockSide = kMaxStructuredOrder;
 constexpr int64_t kBlockDepth = 256;
 constexpr int64_t kThinBlockBytes = 32768;  // a thin block grows long until it is this large
-constexpr int64_t kPackedBytes = 4096;      // of one operand, for as many small items as fit
+constexpr int64_t kPackedBytes = 8192;      // of one operand, for as many small items as fit
 constexpr int64_t kTileMultiple = 48;       // rows that whole tiles cover, for every type and instruction set
 constexpr int64_t kMaxDepthParts = 64;
+constexpr int64_t kEnoughBlocks = 16;
+constexpr int64_t kThin = 32;
+constexpr int64_t kStreams = 12;  // runs of memory that the prefetcher follows at once
+constexpr int64_t kRunBytes = 6144;
 
 bool is_plain(DType dtype, const Matrix& a) { return a.structure == Structure::general && !is_16_bit(dtype); }
-
-Gemm transposed(const Gemm& op) {
-  return {op, op.alpha, op.b.transposed(), op.a.transposed(), op.beta, op.c.transposed(), op.c_dtype};
-}
 
 // Vectors run down the columns of a and c. A c that is copied anyway leaves the choice to a.
 bool is_better_transposed(const Gemm& op) {
@@ -33,9 +34,9 @@ class Blocks {
   Blocks(Workspace& workspace, const Gemm& op)
       : op_(op),
         dtype_(computed_as(op.dtype)),
-        depth_(op.a.cols, kBlockDepth),
-        rows_(op.c.rows, side_beside(std::max(depth_.size, std::min(op.c.cols, kBlockSide)))),
-        cols_(op.c.cols, side_beside(std::max(depth_.size, std::min(op.c.rows, kBlockSide)))),
+        depth_(op.a.cols, streams_a(op) ? kStreams : kBlockDepth),
+        rows_(op.c.rows, rows_a_block()),
+        cols_(op.c.cols, cols_a_block()),
         items_(op.batch, items_a_block()),
         a_(workspace, packs_a(op), dtype_, items_.size * rows_.size * depth_.size),
         b_(workspace, packs_b(op), dtype_, items_.size * depth_.size * cols_.size),
@@ -65,6 +66,33 @@ class Blocks {
     return std::max(kBlockSide, kThinBlockBytes / size_of(dtype_) / other / kTileMultiple * kTileMultiple);
   }
 
+  // A large a that few columns use, or a large c of little depth, passes through once. Memory is fast only in long
+  // runs,
+  // so a block then has few columns of that operand and many rows.
+  static bool streams_a(const Gemm& op) {
+    return op.c.rows > kBlockSide && op.c.cols <= kThin && op.a.cols > kThin && !packs_a(op);
+  }
+  static bool streams_c(const Gemm& op) {
+    return std::min(op.c.rows, op.c.cols) > kBlockSide && op.a.cols <= kThin && !packs(op);
+  }
+
+  [[nodiscard]] int64_t rows_a_block() const {
+    if (streams_a(op_) || streams_c(op_)) {
+      return std::min(kRunBytes / size_of(dtype_), round_up(ceil_div(op_.c.rows, thread_count()), kTileMultiple));
+    }
+    return side_beside(std::max(depth_.size, std::min(op_.c.cols, kBlockSide)));
+  }
+
+  // Where there are few blocks, narrower ones give each thread work. Each would pack a again.
+  [[nodiscard]] int64_t cols_a_block() const {
+    if (streams_c(op_)) return kStreams;
+    const int64_t widest = side_beside(std::max(depth_.size, rows_.size));
+    const bool plain = op_.b.structure == Structure::general && op_.c.structure == Structure::general;
+    if (!plain || op_.batch * rows_.count >= kEnoughBlocks) return widest;
+    const int64_t a_task = lines_a_task(arithmetic_cost(dtype_, static_cast<double>(rows_.size) * depth_.length), 12);
+    return std::min(widest, std::max(a_task, packs_a(op_) ? int64_t{48} : 0));
+  }
+
   [[nodiscard]] int64_t items_a_block() const {
     if (!packs(op_)) return static_cast<int64_t>(kTaskCost / cost(dtype_, op_.c.rows, op_.c.cols, depth_.length));
     const int64_t largest = std::max({rows_.size * depth_.size, depth_.size * cols_.size, rows_.size * cols_.size});
@@ -87,11 +115,17 @@ class Blocks {
     const Matrix c = part_of(op_.c, items.first, rows, cols);
     const Matrix sums = c_ ? c_.matrices(worker, c.rows, c.cols) : c;
     if (c_ && op_.beta != kZero) copy_here(op_.c_dtype, c, dtype_, sums, items.size());
+    Lookahead ahead;
+    if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1) {
+      ahead.follow(op_.a.item(items.first), size_of(op_.dtype));
+      ahead.follow(op_.b.item(items.first), size_of(op_.dtype));
+      ahead.follow(c, size_of(op_.c_dtype));
+    }
     for (int64_t k = 0; k < depth_.count; ++k) {
       const Matrix a = input(part_of(op_.a, items.first, rows, depth_[k]), a_, items.size(), worker);
       const Matrix b = input(part_of(op_.b, items.first, depth_[k], cols), b_, items.size(), worker);
       BALLAST_CHOSEN_ISA(product_kernel)(
-          {{dtype_, items.size()}, op_.alpha, a, b, k == 0 ? op_.beta : kOne, sums, dtype_});
+          {{dtype_, items.size()}, op_.alpha, a, b, k == 0 ? op_.beta : kOne, sums, dtype_}, ahead);
     }
     if (c_) copy_here(dtype_, sums, op_.c_dtype, c, items.size());
   }
@@ -102,22 +136,14 @@ class Blocks {
   WorkerBuffers a_, b_, c_;
 };
 
-template <class Real>
-void add_into_first(void* memory, int64_t parts, int64_t reals) {
-  auto* sums = static_cast<Real*>(memory);
-  for (int64_t part = 1; part < parts; ++part) {
-    for (int64_t i = 0; i < reals; ++i) sums[i] += sums[part * reals + i];
-  }
-}
-
 // One small c has work for one thread only, unless the inner dimension is cut. Its parts then make a batch.
 void multiply_in_parts(Workspace& workspace, const Gemm& op, int64_t parts) {
   const DType dtype = computed_as(op.dtype);
   const int64_t m = op.c.rows;
   const int64_t n = op.c.cols;
   const int64_t depth = op.a.cols / parts;
-  const Scratch memory = workspace.scratch(parts * m * n * size_of(dtype));
-  const Matrix sums = Matrix::general(memory.get(), 0, m, n, 1, m, m * n);
+  const PartialSums partial(workspace, dtype, m, n, parts);
+  const Matrix& sums = partial.parts();
 
   Matrix a = op.a.block(0, 0, m, depth);
   Matrix b = op.b.block(0, 0, depth, n);
@@ -128,19 +154,12 @@ void multiply_in_parts(Workspace& workspace, const Gemm& op, int64_t parts) {
     Blocks(workspace, {op, op.alpha, op.a.block(0, done, m, rest), op.b.block(done, 0, rest, n), kOne, sums, dtype})
         .run();
   }
-  const auto add = real_part(dtype) == DType::float32 ? add_into_first<float> : add_into_first<double>;
-  const int64_t reals = m * n * (is_complex(dtype) ? 2 : 1);
-  add(memory.get(), parts, reals);
-  if (op.beta != kZero) {
-    BALLAST_CHOSEN_ISA(copy_kernel)({{{op.c_dtype, 1}, op.beta, op.c, sums.item(1)}, dtype}, {{0, m}, {0, n}});
-    add(memory.get(), 2, reals);
-  }
-  copy_here(dtype, sums, op.c_dtype, op.c, 1);
+  partial.finish(op.beta, op.c_dtype, op.c);
 }
 
 void multiply_oriented(Workspace& workspace, const Gemm& op) {
   const double cost = Blocks::cost(op.dtype, op.c.rows, op.c.cols, op.a.cols);
-  if (cost * op.batch < kTaskCost && !Blocks::packs(op)) return BALLAST_CHOSEN_ISA(product_kernel)(op);
+  if (cost * op.batch < kTaskCost && !Blocks::packs(op)) return BALLAST_CHOSEN_ISA(product_kernel)(op, {});
   if (op.batch == 1 && std::max(op.c.rows, op.c.cols) <= kBlockSide) {
     const auto parts = std::min({kMaxDepthParts, op.a.cols / kBlockDepth, static_cast<int64_t>(cost / kTaskCost)});
     if (parts > 1) return multiply_in_parts(workspace, op, parts);

@@ -26,8 +26,12 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
       const int64_t count = std::min(step, items.end - item);
       const Matrix b = part_of(op.b, item, {0, n}, cols);
       const Matrix panel = packs ? buffers.matrices(worker, b.cols, n).transposed() : b;
+      Lookahead ahead;
+      if (op.batch > 1 && width == op.b.cols) {
+        for (const Matrix& operand : {op.a.item(item), b}) ahead.follow(operand, bytes);
+      }
       if (packs) copy_here(op.dtype, b, op.dtype, panel, count);
-      BALLAST_CHOSEN_ISA(sweep_kernel)({{{op.dtype, count}, op.alpha, op.a.item(item), panel}, op.solves});
+      BALLAST_CHOSEN_ISA(sweep_kernel)({{{op.dtype, count}, op.alpha, op.a.item(item), panel}, op.solves}, ahead);
       if (packs) copy_here(op.dtype, panel, op.dtype, b, count);
     }
   });

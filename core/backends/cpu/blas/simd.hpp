@@ -154,6 +154,18 @@ struct Pack {
     }
   }
 
+  // Adds x * factor, with x conjugated if asked. For a factor that many x share: it takes all the changes of sign.
+  void add_multiple(Pack x, const T& factor, bool conjugate) {
+    if constexpr (kIsComplex<T>) {
+      const Bits flip = Bits{} - Lane{conjugate};
+      const auto straight = Register(Bits(splat(factor.real)) ^ (signs(1) & flip));
+      const auto crossed = Register(Bits(splat(factor.imag)) ^ (signs(0) & ~flip));
+      v = fused(shuffled<-1, 0, 1>(x.v), crossed, fused(x.v, straight, v));
+    } else {
+      v = fused(x.v, splat(factor), v);
+    }
+  }
+
   // A factor with no imaginary part scales each part alone, so that 1 leaves an infinity as it is.
   [[nodiscard]] Pack scaled(const T& factor) const {
     if constexpr (kIsComplex<T>) {

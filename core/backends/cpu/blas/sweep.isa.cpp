@@ -17,7 +17,7 @@ struct Triangle {
   };
 
   template <int kCount, int kVectors, int kRows>
-  static void run(const Sweep& op, const Step& step) {
+  static void run(const Sweep& op, const Step& step, Lookahead& ahead) {
     using Sums = Tile<T, kCount, kVectors, kRows>;
     const T alpha = element_of<T>(op.alpha);
     const bool solves = op.solves;
@@ -29,6 +29,7 @@ struct Triangle {
     const int64_t b_down = op.b.row_stride;
     auto [a, b, row, last, items] = step;
     for (a += row * a_down; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride) {
+      if (ahead.is_active()) ahead.step();
       Sums tile{last};
       tile.add_products(row, b, b_down, a, a_across, a_down, turn);
 #pragma GCC unroll 4
@@ -62,11 +63,12 @@ struct Triangle {
 
 // A solve goes down, since it needs the new rows above. A product goes up, since it needs the old ones.
 template <class T>
-void sweep_lower(const Sweep& op) {
+void sweep_lower(const Sweep& op, Lookahead& ahead) {
   constexpr int64_t kRows = kTileColumns<T>;
   const int64_t n = op.a.rows;
   const int64_t steps = (n + kRows - 1) / kRows;
   const int64_t turn = std::max<int64_t>(2, items_a_turn<T>(n * std::max(n, op.b.cols)));
+  ahead.set_steps(Tiling<T, Triangle<T>>::count(op.b.cols) * steps);
   for (int64_t item = 0; item < op.batch; item += turn) {
     const int64_t items = std::min(turn, op.batch - item);
     const T* a = start_of<T>(op.a) + item * op.a.batch_stride;
@@ -74,7 +76,7 @@ void sweep_lower(const Sweep& op) {
     Tiling<T, Triangle<T>>::cover(op.b.cols, [&](const auto& functions, int64_t column, int64_t last) {
       for (int64_t step = 0; step < steps; ++step) {
         const int64_t row = (op.solves ? step : steps - 1 - step) * kRows;
-        functions[std::min(kRows, n - row) - 1](op, {a, b + column, row, last, items});
+        functions[std::min(kRows, n - row) - 1](op, {a, b + column, row, last, items}, ahead);
       }
     });
   }
@@ -82,7 +84,7 @@ void sweep_lower(const Sweep& op) {
 
 }  // namespace
 
-void sweep_kernel(const Sweep& op) {
+void sweep_kernel(const Sweep& op, Lookahead ahead) {
   Sweep lower = op;
   if (op.a.uplo == Uplo::upper) {
     lower.a.offset = op.a.position(op.a.rows - 1, op.a.rows - 1);
@@ -91,7 +93,7 @@ void sweep_kernel(const Sweep& op) {
     lower.b.offset = op.b.position(op.b.rows - 1, 0);
     lower.b.row_stride = -op.b.row_stride;
   }
-  with_wide_type(op.dtype, [&]<class T>(T /*type*/) { sweep_lower<T>(lower); });
+  with_wide_type(op.dtype, [&]<class T>(T /*type*/) { sweep_lower<T>(lower, ahead); });
 }
 
 }  // namespace ballast::cpu::BALLAST_ISA

@@ -82,7 +82,7 @@ class Tiling {
     f(kNarrower[width][last > 0 ? 1 : 0], first, last);
   }
 
-  static bool is_one_tile(int64_t length) { return length <= kTileVectors * kLanes<T>; }
+  static int64_t count(int64_t length) { return (length - 1) / (kTileVectors * kLanes<T>)+1; }
 
  private:
   template <int kCount, int kVectors>

@@ -1,11 +1,15 @@
 #include "backends/cpu/blas/vendor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <limits>
 #include <mutex>
 
+#include "backend/blocked.hpp"
+#include "backends/cpu/blas/diagonals.hpp"
 #include "backends/cpu/blas/openblas.hpp"
+#include "backends/cpu/blas/own.hpp"
 #include "base/mutex.hpp"
 #include "base/platform.hpp"
 
@@ -117,12 +121,15 @@ CBLAS_TRANSPOSE transposition(const Matrix& a) {
 CBLAS_ORDER order(const Matrix& a) { return a.is_column_major() ? CblasColMajor : CblasRowMajor; }
 CBLAS_UPLO triangle(const Matrix& a) { return a.uplo == Uplo::lower ? CblasLower : CblasUpper; }
 
-// The same symmetric or Hermitian matrix, in the other layout.
-Matrix mirrored(const Matrix& a) { return a.transposed().conjugated(a.structure == Structure::hermitian); }
+bool can_address(const Matrix& a) { return leading(a) <= kLargestOffset / (a.is_column_major() ? a.cols : a.rows); }
+
+// How far each dimension reaches in an operand that is too large, and 0 in another.
+std::array<int64_t, 2> oversized_reach(const Matrix& a) {
+  if (can_address(a)) return {0, 0};
+  return {(a.rows - 1) * a.row_stride, (a.cols - 1) * a.col_stride};
+}
 
 }  // namespace
-
-bool can_address(const Matrix& a) { return leading(a) <= kLargestOffset / (a.is_column_major() ? a.cols : a.rows); }
 
 bool accepts(const MatVec& op) {
   if (is_16_bit(op.dtype) || op.a.packing != Packing::full) return false;
@@ -131,6 +138,8 @@ bool accepts(const MatVec& op) {
 }
 
 void run(const MatVec& op) {
+  // Level 2 clears y by scaling it, and whether scaling by 0 erases NaN has changed between releases.
+  if (op.beta == kZero) own::copy({{op, kZero, blocked::as_column(op.y), blocked::as_column(op.y)}, op.dtype});
   const Factor alpha(op, op.alpha);
   const Factor beta(op, op.beta);
   if (op.a.structure == Structure::general) {
@@ -141,7 +150,7 @@ void run(const MatVec& op) {
            Address(op, op.x, item), increment(op.x), beta, Address(op, op.y, item), increment(op.y));
     });
   }
-  const Matrix a = op.a.conjugate ? mirrored(op.a) : op.a;
+  const Matrix a = op.a.conjugate ? mirror_of(op.a) : op.a;
   for_each_item<&OpenBlas::cblas_ssymv, &OpenBlas::cblas_dsymv, &OpenBlas::cblas_chemv, &OpenBlas::cblas_zhemv>(
       op, DType::float32, [&](auto symv, int64_t item) {
         symv(order(a), triangle(a), a.rows, alpha, Address(op, a, item), leading(a), Address(op, op.x, item),
@@ -151,6 +160,27 @@ void run(const MatVec& op) {
 
 bool accepts(const Gemm& op) {
   return !is_16_bit(op.dtype) && can_address(op.a) && can_address(op.b) && can_address(op.c);
+}
+
+std::array<Gemm, 2> halves_of_oversized(const Gemm& op) {
+  const auto a = oversized_reach(op.a);
+  const auto b = oversized_reach(op.b);
+  const auto c = oversized_reach(op.c);
+  const auto part = [&](Range rows, Range cols, Range depth) {
+    return Gemm{op,
+                op.alpha,
+                op.a.block(rows.first, depth.first, rows.size(), depth.size()),
+                op.b.block(depth.first, cols.first, depth.size(), cols.size()),
+                depth.first == 0 ? op.beta : kOne,
+                op.c.block(rows.first, cols.first, rows.size(), cols.size()),
+                op.c_dtype};
+  };
+  const std::array reach{std::max(a[0], c[0]), std::max(b[1], c[1]), std::max(a[1], b[0])};
+  const auto farthest = std::ranges::max_element(reach) - reach.begin();
+  std::array<Range, 3> first{{{0, op.c.rows}, {0, op.c.cols}, {0, op.a.cols}}};
+  std::array<Range, 3> second = first;
+  first[farthest].end = second[farthest].first = first[farthest].end / 2;
+  return {part(first[0], first[1], first[2]), part(second[0], second[1], second[2])};
 }
 
 void run(const Gemm& op) {
@@ -171,7 +201,7 @@ bool accepts(const Symm& op) {
 }
 
 void run(const Symm& op) {
-  const Matrix a = order(op.a) == order(op.c) ? op.a : mirrored(op.a);
+  const Matrix a = order(op.a) == order(op.c) ? op.a : mirror_of(op.a);
   const auto call = [&](auto symm, int64_t item) {
     symm(order(op.c), CblasLeft, triangle(a), op.c.rows, op.c.cols, Factor(op, op.alpha), Address(op, a, item),
          leading(a), Address(op, op.b, item), leading(op.b), Factor(op, op.beta), Address(op, op.c, item),

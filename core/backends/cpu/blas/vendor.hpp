@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "backend/blas_ops.hpp"
 
 // OpenBLAS, behind all its work-arounds. It is opened by the first `run`.
@@ -8,14 +10,14 @@
 // Inf reach rows that do not depend on them; trsm and complex trsv take a pivot's reciprocal, which overflows.
 namespace ballast::cpu::vendor {
 
-// Whether each offset within the operand fits OpenBLAS's 32-bit integers.
-bool can_address(const Matrix& a);
-
-// Whether OpenBLAS can take the op as it is, with no copy.
+// Whether OpenBLAS can take the op as it is: with no copy, and with every offset within 32 bits.
 bool accepts(const MatVec& op);
 bool accepts(const Gemm& op);
 bool accepts(const Symm& op);
 bool accepts(const RankK& op);
+
+// Two products to run in turn, in place of one whose offsets are too large.
+std::array<Gemm, 2> halves_of_oversized(const Gemm& op);
 
 // One call for each item of an op that it accepts.
 void run(const MatVec& op);

@@ -8,7 +8,7 @@
 #include "backends/cpu/thread_pool.hpp"
 #include "base/checked.hpp"
 
-// How work is cut into tasks. Cuts follow from shapes alone, so no result depends on the number of threads.
+// How work is cut into tasks. No result depends on which thread runs which.
 namespace ballast::cpu {
 
 // A cost counts the bytes that pass through a core. A task of this cost takes several times as long as waking a worker.
@@ -68,7 +68,7 @@ inline int64_t lines_a_task(double line_cost, int64_t step) {
 class WorkerBuffers {
  public:
   WorkerBuffers(Workspace& workspace, bool needed, DType dtype, int64_t elements)
-      : stride_(round_up(elements, kCacheLine)),
+      : stride_(round_up(elements, kCacheLine) + kGapBytes / size_of(dtype)),
         memory_(needed ? workspace.scratch(stride_ * size_of(dtype) * thread_count()) : nullptr) {}
 
   explicit operator bool() const { return memory_ != nullptr; }
@@ -79,6 +79,7 @@ class WorkerBuffers {
 
  private:
   static constexpr int64_t kCacheLine = 64;
+  static constexpr int64_t kGapBytes = 4096;  // keeps a core's prefetcher out of its neighbour's buffer
   int64_t stride_;
   Scratch memory_;
 };
