@@ -1,0 +1,2 @@
+ballast_add_test(cpu_blas openblas_test.cpp rules_test.cpp)
+target_link_libraries(cpu_blas PRIVATE conformance_harness)

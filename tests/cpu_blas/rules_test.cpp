@@ -1,0 +1,72 @@
+// Shapes on both sides of each limit that picks a CPU kernel or cuts its work, against the conformance suite's oracle.
+#include <gtest/gtest.h>
+
+#include "conformance/sampler.hpp"
+#include "conformance/trial.hpp"
+
+namespace ballast::test {
+namespace {
+
+struct Sizes {
+  int64_t m, n, k;
+  int64_t batch = 1;
+};
+
+void expect_conformance(std::initializer_list<std::string_view> names, std::initializer_list<Sizes> shapes,
+                        const std::vector<ballast_dtype>& only = {}) {
+  const Device cpu = open_device("cpu");
+  int64_t index = 0;
+  for (const std::string_view name : names) {
+    const Routine& routine = routine_named(name);
+    for (const auto [m, n, k, batch] : shapes) {
+      for (const ballast_dtype dtype : only.empty() ? routine.dtypes() : only) {
+        EXPECT_EQ(fault_in(plain_sample(routine, dtype, {m, n, k}, batch, index++), cpu), "");
+      }
+    }
+  }
+}
+
+TEST(CpuRules, SmallProducts) {
+  expect_conformance({"gemm"}, {{128, 33, 33}, {129, 33, 33}, {33, 192, 33, 2}, {33, 193, 33, 2}, {32, 32, 32, 20}});
+}
+
+TEST(CpuRules, SkinnyAndFlatProducts) {
+  expect_conformance({"gemm"}, {{32, 3, 3001},
+                                {3, 5, 20001},
+                                {2000, 3, 32},
+                                {3, 2000, 5},
+                                {210, 8, 270},
+                                {8, 210, 270},
+                                {210, 200, 3},
+                                {200, 40, 9},
+                                {1, 150, 70},
+                                {150, 1, 70},
+                                {1, 1, 500}});
+}
+
+TEST(CpuRules, SixteenBitPanels) {
+  expect_conformance({"gemm"}, {{2049, 33, 33}, {33, 2049, 33}, {33, 33, 1025}}, {BALLAST_FLOAT16});
+}
+
+TEST(CpuRules, SymmetricOperands) {
+  expect_conformance({"symm", "hemm", "syrk", "herk", "her2k"},
+                     {{64, 64, 9, 2}, {65, 65, 9, 2}, {32, 129, 129}, {5, 5, 9000}});
+}
+
+TEST(CpuRules, Triangles) {
+  expect_conformance({"trsm", "trmm"}, {{256, 5, 0}, {5, 257, 0}, {257, 5, 0}, {49, 192, 0}, {32, 32, 0, 20}});
+  expect_conformance({"trsv", "trmv"}, {{12, 12, 0, 3}, {13, 13, 0, 3}, {33, 33, 0}, {128, 128, 0}, {129, 129, 0}});
+}
+
+TEST(CpuRules, MatrixTimesVector) {
+  expect_conformance({"gemv"}, {{32, 12, 0, 3}, {33, 13, 0, 3}, {5000, 13, 0}, {13, 5000, 0}});
+  expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0}, {64, 64, 0}, {390, 390, 0}});
+}
+
+TEST(CpuRules, MatrixTimesVectorInOpenBlas) {
+  expect_conformance({"gemv", "symv"}, {{1024, 1024, 0}}, {BALLAST_FLOAT32});
+  expect_conformance({"gemv", "hemv"}, {{1024, 1024, 0}}, {BALLAST_COMPLEX64});
+}
+
+}  // namespace
+}  // namespace ballast::test
