@@ -150,7 +150,7 @@ class KernelShapes : public testing::TestWithParam<Shape> {
 TEST_P(KernelShapes, Maps) {
   for (const int64_t gap : {0, 1}) {
     map({1}, {0}, gap);
-    map({4099}, {0}, gap);
+    map({4291}, {0}, gap);
     map({3, 5, 22}, {2, 1, 0}, gap);
     map({7, 9}, {1}, gap);
   }
@@ -171,6 +171,7 @@ TEST_P(KernelShapes, ReductionsAlongRows) {
   reduce({777}, {0}, 1, 0, {16, 5});
   reduce({70, 37}, {1, 0}, 0, 1, {8, 5});
   reduce({300, 3}, {1, 0}, 0, 1, {1, 3});
+  reduce({9, 22}, {1, 0}, 0, 1, {1, 19});
   reduce({2, 3, 50}, {2, 1, 0}, 1, 2, {2, 3});
 }
 

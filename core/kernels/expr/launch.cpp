@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "base/checked.hpp"
 #include "kernels/expr/emitter.hpp"
@@ -14,8 +15,8 @@ constexpr int kGpuThreads = 256;
 constexpr int kGpuWidth = 4;
 constexpr int kGpuBytesInFlight = 192;  // a thread; more would cost occupancy
 constexpr int kCpuRunBytes = 32 << 10;  // runs stay in the first-level cache
-// A longer map has arithmetic enough to hide its loads, and unrolling it would only slow the compiler.
-constexpr size_t kLongestBatchedMap = 64;
+// A long program has arithmetic enough to hide its loads, and unrolling it would only slow the compiler.
+constexpr int kMostBatchedNodes = 160;
 
 int power_of_two_within(int value, int least, int most) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(value, least, most))));
@@ -30,7 +31,7 @@ int capacity_for(int rank, const Limits& limits) {
 int64_t most_groups(const Limits& limits, const Variant& variant) {
   if (!variant.board_is_local) return int64_t{2} * limits.compute_units;
   // PoCL compiles a kernel a second time for a grid of 65535 threads or more.
-  return limits.is_gpu ? int64_t{1} << 30 : int64_t{1} << 15;
+  return limits.is_gpu ? std::numeric_limits<int32_t>::max() : int64_t{1} << 15;
 }
 
 template <class Value>
@@ -71,7 +72,7 @@ std::string component_list(const Program& program) {
 
 int input_bytes(const Program& program) {
   int64_t bytes = 0;
-  for (const Input input : program.inputs) bytes += input.is_index ? 0 : size_of(input.dtype);
+  for (const Input input : program.inputs) bytes += size_of(input.dtype);
   return static_cast<int>(bytes);
 }
 
@@ -81,13 +82,15 @@ int accumulator_bytes(const Program& program) {
   return bytes;
 }
 
-Variant::Variant(std::string_view source_file, const Limits& limits, const Program& program, int item_bytes)
+Variant::Variant(std::string_view source_file, const Limits& limits, const Program& program, int item_bytes,
+                 int most_runs)
     : file(source_file), threads(1), width(power_of_two_within(kCpuRunBytes / item_bytes, 64, kMaxLanes)), batch(1) {
   if (!limits.is_gpu) return;
   threads = power_of_two_within(limits.max_group_size, 1, kGpuThreads);
   width = kGpuWidth;
-  if (program.map.nodes.size() <= kLongestBatchedMap)
-    batch = power_of_two_within(kGpuBytesInFlight / (width * item_bytes), 1, 4);
+  const auto nodes = static_cast<int>(program.map.nodes.size() + program.combine.nodes.size());
+  batch =
+      power_of_two_within(std::min(kGpuBytesInFlight / (width * item_bytes), kMostBatchedNodes / nodes), 1, most_runs);
 }
 
 Launch::Launch(KernelQueue& queue, const ExpressionOp& op, const Variant& variant, const Space& space, const Walk& walk,
@@ -124,9 +127,10 @@ void Launch::run(int64_t tasks) {
 
   // A CPU spends far longer compiling a kernel than testing a flag, so there one kernel serves every pass.
   if (!limits.is_gpu && v.slots > 0) add("reads_partials", v.reads_partials ? 1 : 0);
-  const KernelKey key{v.file,
-                      {static_cast<int64_t>(op_.program.id), static_cast<int64_t>(op_.scalars.size()), rank_capacity_,
-                       v.side, v.turned_inputs, limits.is_gpu && v.reads_partials ? 1 : 0, v.nested ? 1 : 0}};
+  const KernelKey key{
+      v.file,
+      {static_cast<int64_t>(op_.program.id), static_cast<int64_t>(op_.scalars.size()), rank_capacity_, v.side,
+       v.turned_inputs, limits.is_gpu && v.reads_partials ? 1 : 0, v.nested ? 1 : 0, v.one_lane ? 1 : 0}};
   Scratch table;
   queue_.launch(key, [&] { return source(); }, grid, arguments(queue_, table));
 }
@@ -148,6 +152,7 @@ std::string Launch::source() const {
 
   text += define("SLOTS", v.slots) + define("BOARD_SLOTS", v.board_slots) +
           define("BOARD_IS_LOCAL", v.board_is_local ? 1 : 0) + define("NESTED", v.nested ? 1 : 0) +
+          define("ONE_LANE", v.one_lane ? 1 : 0) +
           define("READS_PARTIALS", on_gpu ? concat(v.reads_partials ? 1 : 0) : "args->reads_partials");
   return concat(text, component_list(program), source_text("expr_items.cl"), emit_functions(program, on_gpu),
                 source_text("expr_tiles.cl"), source_text(v.file));

@@ -13,7 +13,7 @@ namespace ballast::kernels {
 // What a program's kernel is compiled for. None of it changes a result's bits.
 struct Variant {
   // The shape that suits the device and the program. `item_bytes` is what a thread holds for each element of a run.
-  Variant(std::string_view source_file, const Limits& limits, const Program& program, int item_bytes);
+  Variant(std::string_view source_file, const Limits& limits, const Program& program, int item_bytes, int most_runs);
 
   std::string_view file;
   int threads;
@@ -30,7 +30,8 @@ struct Variant {
   int board_slots = 0;  // with room for what the kernel keeps beside them
   bool board_is_local = true;
   bool reads_partials = false;
-  bool nested = false;  // several axes are reduced
+  bool one_lane = false;  // a run is consecutive items of a pass's only lane
+  bool nested = false;    // several axes are reduced
 };
 
 // One launch of a program's kernel. The caller adds the parameters that only its kernel has.
@@ -55,7 +56,7 @@ class Launch : public Parameters {
   int rank_capacity_;
 };
 
-// The bytes of one element of every input in memory, and of one accumulator.
+// The bytes of one element of every input, and of one accumulator.
 int input_bytes(const Program& program);
 int accumulator_bytes(const Program& program);
 

@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t kShortestTurnedAxis = 8;
 // So many strided elements keep their cache lines until the next row needs them, even if all fall in one set.
 constexpr int64_t kStripWidth = 8;
-constexpr int64_t kSerialTile = 8192;
+constexpr int64_t kSerialTile = 32768;
 constexpr int kTileBytes = 20 << 10;
 
 // The inputs whose elements are closest along `axis`, which is not the last.
@@ -67,7 +67,7 @@ Variant map_variant(std::string_view file, const Limits& limits, const Program& 
   int64_t bytes = input_bytes(program);
   for (const DType dtype : program.outputs) bytes += size_of(dtype);
   // Each operand's addresses take about as many registers as its values.
-  return {file, limits, program, 2 * static_cast<int>(bytes)};
+  return {file, limits, program, 2 * static_cast<int>(bytes), 4};
 }
 
 // Tiles of `height` along `row_axis`, if there is one, by `width` along the last axis.
@@ -117,7 +117,7 @@ void map_in_runs(KernelQueue& queue, const Map& op) {
   Launch launch(queue, op, variant, space, walk, steps);
   launch.add("runs", walk.count());
   launch.add("extent", space.shape.back());
-  launch.run(ceil_div(walk.count(), int64_t{variant.threads} * variant.batch));
+  launch.run(narrow<int32_t>(ceil_div(walk.count(), int64_t{variant.threads} * variant.batch), "the number of groups"));
 }
 
 }  // namespace

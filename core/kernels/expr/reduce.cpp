@@ -9,9 +9,13 @@ namespace {
 
 constexpr int kCpuSlots = 16 * kMaxLanes;
 
-Variant reduce_variant(const Limits& limits, const Program& program) {
+Variant reduce_variant(const Limits& limits, const Program& program, bool reads_partials) {
   const int item_bytes = accumulator_bytes(program);
-  Variant variant("expr_reduce.cl", limits, program, input_bytes(program) + (limits.is_gpu ? 1 : 2) * item_bytes);
+  // A GPU thread holds a batch only as it was loaded. Deep batches make up for the few threads of a sum of columns.
+  const int loaded_bytes = reads_partials ? item_bytes : std::max(input_bytes(program), 1);
+  Variant variant("expr_reduce.cl", limits, program,
+                  limits.is_gpu ? loaded_bytes : input_bytes(program) + 2 * item_bytes, 8);
+  variant.reads_partials = reads_partials;
   variant.slots = limits.is_gpu ? kMaxLanes : kCpuSlots;
   while (variant.slots > kMaxLanes && variant.slots * item_bytes > limits.local_memory_bytes) variant.slots /= 2;
   variant.board_slots = variant.slots;
@@ -23,15 +27,18 @@ Variant reduce_variant(const Limits& limits, const Program& program) {
 // partials, and leaves their space in `space`.
 Partials run_pass(KernelQueue& queue, const Reduce& op, Pass pass, bool is_last, Space& space, const Partials& source) {
   const Limits& limits = queue.limits();
-  Variant variant = reduce_variant(limits, op.program);
-  variant.reads_partials = source.memory != nullptr;
+  Variant variant = reduce_variant(limits, op.program, source.memory != nullptr);
   variant.nested = !limits.is_gpu || space.last_axis() > op.kept_rank;
 
   const int64_t length = space.shape.product() / space.shape.first(op.kept_rank).product();
   const int64_t tiles = ceil_div(length, pass.tile());
+  const bool may_run_down_lane = limits.is_gpu && pass.lanes == 1;
   const bool across = runs_across(limits, space, op.kept_rank, std::min(variant.width, variant.slots / pass.lanes),
-                                  std::min(variant.width, pass.lanes), variant.reads_partials ? nullptr : &op.program);
-  trace::note(across ? "kernel=reduce_across" : "kernel=reduce_along");
+                                  may_run_down_lane ? variant.width : std::min(variant.width, pass.lanes),
+                                  variant.reads_partials ? nullptr : &op.program);
+  variant.one_lane = may_run_down_lane && !across;
+  if (variant.one_lane) variant.batch = std::min(variant.batch, 4);
+  trace::note(across ? "kernel=reduce_across" : variant.one_lane ? "kernel=reduce_short_rows" : "kernel=reduce_along");
   Tiling tiling(limits, variant, space, op.kept_rank, across, pass.lanes, tiles, 1);
   // The board's rows are then an odd number of slots apart, which spreads a run's lanes over the banks.
   if (!across && tiling.bundles_per_task >= 8) --tiling.bundles_per_task;

@@ -22,7 +22,7 @@ int board_slots_for(int slots) { return slots + slots / 4; }
 
 Variant scan_variant(const Limits& limits, const Program& program) {
   const int item_bytes = accumulator_bytes(program);
-  Variant variant("expr_scan.cl", limits, program, input_bytes(program) + item_bytes);
+  Variant variant("expr_scan.cl", limits, program, input_bytes(program) + item_bytes, 4);
   variant.own_tracks = 1;
   const auto fits = [&](int slots) { return board_slots_for(slots) * item_bytes <= limits.local_memory_bytes; };
   variant.slots = kMostSlots;

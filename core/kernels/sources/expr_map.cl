@@ -18,5 +18,5 @@ TASK run_task(const Args* args, i64 task) {
 
 KERNEL(THREADS)(PARAMETERS) {
   const Args args = ARGUMENTS;
-  FOR_EACH_TASK(task, args) run_task(&args, task);
+  run_task(&args, GROUP_ID);  // a loop over tasks would double the registers
 }

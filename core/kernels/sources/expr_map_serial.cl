@@ -10,6 +10,25 @@ DEVICE void map_element(const Args* args, Place place) {
   write_outputs(args, &y, place, 1);
 }
 
+// Maps the whole pieces among `count` adjacent elements, and returns how many elements those were. A core draws more
+// from memory through several streams than through one, so pieces are taken from each quarter in turn.
+#define STREAMS 4
+#define PIECE 64
+DEVICE i64 map_pieces(const Args* args, Place start, u64 count) {
+  i64 ones[TRACKS];
+  UNROLL for (i32 track = 0; track < TRACKS; ++track) ones[track] = 1;
+  const u64 pieces = count / PIECE;
+  const u64 quarter = pieces / STREAMS;
+  ROLLED for (u64 turn = 0; turn < pieces; ++turn) {
+    const i64 first = PIECE * (turn < STREAMS * quarter ? turn % STREAMS * quarter + turn / STREAMS : turn);
+    // An output overlaps an input only by being that very input, which the compiler's own check would not allow. The
+    // length must be fixed: under this promise LLVM may read past the end of a partial vector.
+    _Pragma("clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)")
+    for (i64 k = 0; k < PIECE; ++k) map_element(args, moved(start, ones, first + k));
+  }
+  return pieces * PIECE;
+}
+
 #define AND_ADJACENT(name, track, type, parts, form) && args.steps[track] == 1
 
 TASK run_task(const Args* shared_args, i64 task) {
@@ -17,19 +36,13 @@ TASK run_task(const Args* shared_args, i64 task) {
   const Place corner = located(&args, args.rank, task);
   const i64 rows = least(args.rows - corner.at[ROW_POSITION], args.height);
   const i64 columns = least(args.extent - corner.at[POSITION], args.width);
-  i64 ones[TRACKS];
-  UNROLL for (i32 track = 0; track < TRACKS; ++track) ones[track] = 1;
+  const i32 adjacent = 1 INPUTS(AND_ADJACENT) INDICES(AND_ADJACENT) OUTPUTS(AND_ADJACENT);
 
   ROLLED for (i64 row = 0; row < rows; ++row) {
     const Place start = moved(corner, args.row_steps, row);
-    if (1 INPUTS(AND_ADJACENT) INDICES(AND_ADJACENT) OUTPUTS(AND_ADJACENT)) {
-      // An output overlaps an input only by being that very input, which the compiler's own check would not allow.
-      _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
-      for (i64 k = 0; k < columns; ++k) map_element(&args, moved(start, ones, k));
-    } else {
-      _Pragma("clang loop vectorize(disable) unroll(disable)")
-      for (i64 k = 0; k < columns; ++k) map_element(&args, moved(start, args.steps, k));
-    }
+    const i64 done = adjacent ? map_pieces(&args, start, columns) : 0;
+    _Pragma("clang loop vectorize(disable) unroll(disable)")
+    for (i64 k = done; k < columns; ++k) map_element(&args, moved(start, args.steps, k));
   }
 }
 

@@ -18,21 +18,29 @@ DEVICE void fetch_at(const Args* args, Inputs* x, Items* items, Place start, i64
 #endif
 }
 
-// Folds the lanes of the run that starts at `lane`, in a tile of `length` items.
+// Folds the lanes of the run that starts at `lane`, in a tile of `length` items. With ONE_LANE, a run is instead
+// consecutive items of the only lane, so that short rows are read in wide accesses too.
 DEVICE void fold_lanes(const Args* args, Bundle bundle, i32 lane, i32 length, Items* sums) {
-  const i32 lanes = (i32)args->lanes;
+  const i32 step = ONE_LANE ? WIDTH : (i32)args->lanes;
   const i64 tile_start = bundle.tile * args->tile_length;
-  ROLLED for (i32 first = lane; first < length; first += BATCH * lanes) {
+  ROLLED for (i32 first = lane; first < length; first += BATCH * step) {
     Inputs x[BATCH] CLEARED;
     Items items[BATCH] CLEARED;
-    i32 counts[BATCH];
+    i32 counts[BATCH] CLEARED;
     UNROLL for (i32 b = 0; b < BATCH; ++b) {
-      counts[b] = length_of_run(args, bundle.sequences, length - first - b * lanes);
-      fetch_at(args, &x[b], &items[b], bundle.place, tile_start + first + b * lanes, counts[b]);
+      const i32 remaining = length - first - b * step;
+      if (remaining <= 0) continue;
+      counts[b] = ONE_LANE ? clamped(remaining, WIDTH) : length_of_run(args, bundle.sequences, remaining);
+      fetch_at(args, &x[b], &items[b], bundle.place, tile_start + first + b * step, counts[b]);
     }
     UNROLL for (i32 b = 0; b < BATCH; ++b) {
+      if (b > 0 && counts[b] == 0) continue;
       evaluate(args, &x[b], &items[b], counts[b]);
-      if (b == 0 && first == lane) {
+      const i32 starts = b == 0 && first == lane;
+      if (ONE_LANE) {
+        if (starts) set_item(sums, 0, item_of(&items[b], 0));
+        EACH(k, starts, counts[b]) set_item(sums, 0, combine(args, item_of(sums, 0), item_of(&items[b], k)));
+      } else if (starts) {
         AT_LEAST(k, counts[b]) set_item(sums, k, item_of(&items[b], k));
       } else {
         EACH(k, 0, counts[b]) set_item(sums, k, combine(args, item_of(sums, k), item_of(&items[b], k)));
