@@ -143,7 +143,7 @@ bool multiply_as(OpenClQueue& queue, const Gemm& op, ::clblast::Precision precis
   if (!temp) return false;
 
   lock.lock();
-  const bool is_new = shared.contexts.insert(queue.context()).second;
+  shared.contexts.insert(queue.context());
   for (int64_t item = 0; item < op.batch; ++item) {
     cl_event event = nullptr;
     check((vendor->*kGemm)(CLBlastLayoutColMajor, transposition(op.a), transposition(op.b), m, n, k,
@@ -154,11 +154,11 @@ bool multiply_as(OpenClQueue& queue, const Gemm& op, ::clblast::Precision precis
           "CLBlast's Gemm");
     queue.track(event);
   }
-  // Exit handlers run newest first, and the driver's compiler has just made statics of its own.
-  if (is_new) {
-    std::atexit(clear_cache_at_exit);
-    wait_first_at_exit();
-  }
+  // Exit handlers run newest first, so this one precedes the destructor of the cache that the call has just made.
+  [[maybe_unused]] static const int registered = std::atexit(clear_cache_at_exit);
+  lock.unlock();
+  // PoCL, tuned as a GPU, compiles CLBlast's kernels in its own threads, and aborts if the process exits meanwhile.
+  if (!is_gpu(queue.device())) queue.mark()->wait();
   return true;
 }
 
