@@ -24,11 +24,14 @@ endforeach()
 foreach(backend IN ITEMS opencl cuda)
   ballast_add_conformance(${backend} "*/${backend}*-${slow}:Rules.*")
 endforeach()
-# Where OpenCL runs on a processor, this is what tests the kernels' shapes for GPUs.
-ballast_add_conformance(opencl_tuned_for_gpu "Routines.Matrix*/opencl*:KnownMatrix*/opencl*-${slow}:*WorkFollows*:*BothInputs*"
-                        BALLAST_OPENCL_TUNING=gpu BALLAST_TEST_EFFORT=25)
-ballast_add_conformance(rules "Rules.*" "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
 
-ballast_add_conformance(long "Routines.*:${slow}" BALLAST_TEST_EFFORT=1000)
-ballast_add_conformance(long_tuned_for_gpu "*/opencl*-${slow}:Rules.*" BALLAST_OPENCL_TUNING=gpu)
+set(log "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}")
+ballast_add_conformance(rules "Rules.EachKernel*" "${log}/rules.log")
+
+# Where OpenCL runs on a processor, only this tuning reaches CLBlast and the kernels' shapes for GPUs.
+ballast_add_conformance(opencl_tuned_for_gpu "Rules.EachKernel*/opencl*:Rules.LargestProducts/opencl*"
+                        BALLAST_OPENCL_TUNING=gpu "${log}/tuned.log")
+
+ballast_add_conformance(long "Routines.*:Rules.Largest*:${slow}" BALLAST_TEST_EFFORT=1000 "${log}/long.log")
+ballast_add_conformance(long_tuned_for_gpu "*/opencl*-${slow}" BALLAST_OPENCL_TUNING=gpu "${log}/long_tuned.log")
 set_tests_properties(conformance_long conformance_long_tuned_for_gpu PROPERTIES LABELS long TIMEOUT 7200)

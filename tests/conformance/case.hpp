@@ -46,6 +46,7 @@ struct Case {
   std::array<Layout, kMaxOperands> layouts{};
   std::array<Batching, kMaxOperands> batchings{};
   bool tight = false;    // the buffers end where the operands do
+  bool sparse = false;   // the first operand is mostly zeros, which keeps the oracle quick at any size
   int overlapping = -1;  // the input that shares the output's buffer
   uint64_t seed = 0;
 };

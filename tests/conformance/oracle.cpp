@@ -56,19 +56,24 @@ Dense operator*(Number alpha, Dense a) {
 Dense operator*(const Dense& a, const Dense& b) {
   const Dense columns = apply(BALLAST_OP_TRANSPOSE, b);
   Dense product{a.rows, b.cols};
+  std::vector<int64_t> nonzero;
   for (int64_t i = 0; i < a.rows; ++i) {
+    nonzero.clear();
+    for (int64_t l = 0; l < a.cols; ++l) {
+      if (a(i, l).norm != 0) nonzero.push_back(l);
+    }
     for (int64_t j = 0; j < b.cols; ++j) {
       long double real = 0;
       long double imag = 0;
       double norm = 0;
-      for (int64_t l = 0; l < a.cols; ++l) {
+      for (const int64_t l : nonzero) {
         const Exact& x = a(i, l);
         const Exact& y = columns(j, l);
         real += x.real * y.real - x.imag * y.imag;
         imag += x.real * y.imag + x.imag * y.real;
         norm += x.norm * y.norm;
       }
-      product(i, j) = {real, imag, norm, a.cols};
+      product(i, j) = {real, imag, norm, std::ssize(nonzero)};
     }
   }
   return product;

@@ -42,8 +42,8 @@ class Routines : public OnDevice {
 
 TEST_P(Routines, Elementwise) { conform(Level::elementwise, 20, 1); }
 TEST_P(Routines, Reductions) { conform(Level::reduction, 20, 1); }
-TEST_P(Routines, MatrixVector) { conform(Level::matrix_vector, 25, 8); }
-TEST_P(Routines, MatrixMatrix) { conform(Level::matrix_matrix, 32, 12); }
+TEST_P(Routines, MatrixVector) { conform(Level::matrix_vector, 25, 12); }
+TEST_P(Routines, MatrixMatrix) { conform(Level::matrix_matrix, 32, 16); }
 
 BALLAST_ON_EVERY_DEVICE(Routines);
 

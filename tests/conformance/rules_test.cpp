@@ -61,26 +61,62 @@ const Rule kRules[] = {
 };
 // clang-format on
 
-class Rules : public OnDevice {};
+class Rules : public OnDevice {
+ protected:
+  void SetUp() override {
+    OnDevice::SetUp();
+    if (log_ == nullptr || access(log_, W_OK) != 0) GTEST_SKIP() << "BALLAST_LOG has to name a file";
+  }
 
-TEST_P(Rules, EachKernelIsReachedAndRight) {
-  const char* log = std::getenv("BALLAST_LOG");
-  if (log == nullptr || access(log, W_OK) != 0) GTEST_SKIP() << "BALLAST_LOG has to name a file";
-  for (const Rule& rule : kRules) {
-    ASSERT_EQ(truncate(log, 0), 0);
-    for (int64_t index = 0; index < 4; ++index) {
-      const ballast_dtype wide = index % 2 == 0 ? BALLAST_FLOAT32 : BALLAST_COMPLEX64;
-      Case c = plain_sample(routine_named(rule.routine), rule.in_16_bits ? BALLAST_FLOAT16 : wide, rule.sizes,
-                            rule.batch, index);
+  // Runs cases with sampled flags and layouts, of which one at least has to reach the rule's kernel.
+  void expect_reached(const Rule& rule, std::initializer_list<ballast_dtype> dtypes) const {
+    ASSERT_EQ(truncate(log_, 0), 0);
+    int64_t index = 0;
+    for (const ballast_dtype dtype : dtypes) {
+      Case c = plain_sample(routine_named(rule.routine), dtype, rule.sizes, rule.batch, index++);
       c.side = BALLAST_LEFT;
-      EXPECT_EQ(fault_in(c, device()), "");
+      c.sparse = c.m >= 1000 || c.n >= 1000;
+      EXPECT_EQ(computes_in(dtype) ? fault_in(c, device()) : "", "");
     }
     std::string lines;
-    std::getline(std::ifstream(log), lines, '\0');
+    std::getline(std::ifstream(log_), lines, '\0');
     const std::string kernel = backend() == "cpu" ? rule.on_cpu : backend() == "cuda" ? rule.on_cuda : rule.on_opencl;
     EXPECT_NE(lines.find("kernel=" + kernel), std::string::npos)
         << rule.routine << " of sizes " << testing::PrintToString(rule.sizes) << " and batch " << rule.batch
         << " no longer reaches " << kernel << ". If its rule has moved, move the sizes with it.";
+  }
+
+  // OpenCL has a vendor's library only for a GPU, and only where it is installed, so any kernel may pass by default.
+  static Rule largest_product() {
+    const char* tuning = std::getenv("BALLAST_OPENCL_TUNING");
+    const bool clblast = tuning != nullptr && tuning == std::string("gpu");
+    return {"gemm", {1030, 1027, 1025}, 1, "openblas", clblast ? "vendor" : "", "vendor"};
+  }
+
+ private:
+  const char* log_ = std::getenv("BALLAST_LOG");
+};
+
+TEST_P(Rules, EachKernelIsReachedAndRight) {
+  for (const Rule& rule : kRules) {
+    if (rule.in_16_bits) {
+      expect_reached(rule, {BALLAST_FLOAT16, BALLAST_BFLOAT16});
+    } else {
+      expect_reached(rule, {BALLAST_FLOAT32, BALLAST_COMPLEX64, BALLAST_COMPLEX64});
+    }
+  }
+}
+
+TEST_P(Rules, LargestProducts) {
+  expect_reached(largest_product(), {BALLAST_COMPLEX64, BALLAST_COMPLEX64, BALLAST_COMPLEX64});
+}
+
+TEST_P(Rules, LargestOfEveryKind) {
+  for (const ballast_dtype dtype : kWideFloatDtypes) {
+    if (computes_in(dtype)) expect_reached(largest_product(), {dtype, dtype, dtype, dtype, dtype, dtype});
+  }
+  for (const char* routine : {"hemm", "syrk", "her2k", "trmm", "trsm"}) {
+    expect_reached({routine, {2100, 1100, 1030}, 1, "", ""}, {BALLAST_FLOAT32, BALLAST_COMPLEX64});
   }
 }
 

@@ -96,6 +96,7 @@ class Trial {
   }
 
   Number draw(const Operand& operand, const Slot& slot) {
+    if (case_.sparse && &operand == &operands_.front() && slot.i != slot.j && !random_.one_in(100)) return 0;
     const Number value = random_.number();
     if (case_.routine->takes(kCompares)) {
       // Few enough values for ties, and few enough bits that |re| + |im| is exact.
