@@ -63,6 +63,7 @@ def _row(entry: Callable, spec: Spec, method: bool) -> str:
 
 def _function(entry: Callable, spec: Spec) -> str:
     names = ", ".join(f'"{name_of(parameter)}"' for parameter in entry.parameters)
+    label = entry.name.removesuffix("_new").removesuffix("_host")
     required = sum(1 << at for at, parameter in enumerate(entry.parameters) if is_required(parameter))
     lines = ["const Arguments given(kSignature, self, values, count, keywords);"]
     lines += [
@@ -73,7 +74,7 @@ def _function(entry: Callable, spec: Spec) -> str:
     return f"""\
 PyObject* py_{entry.name}(PyObject* self, PyObject* const* values, Py_ssize_t count, PyObject* keywords) {{
   static constexpr std::array<const char*, {len(entry.parameters)}> kNames{{{names}}};
-  static constexpr Signature kSignature{{"{entry.name}", kNames, {entry.positional}, {required:#b}}};
+  static constexpr Signature kSignature{{"{label}", kNames, {entry.positional}, {required:#b}}};
   return guarded([&] {{
 {body}  }});
 }}"""

@@ -22,4 +22,8 @@ from .errors import *
 
 _native.connect(_array.Array, _device.Device, _device.Stream, _device.Event, _dtypes.dtype_of, _dtypes.host_number)
 
+# Pickles and messages then use the public names, which last.
+for _class in (_array.Array, _device.Device, _device.Stream, _device.Event, _dtypes.DType):
+    _class.__module__ = __name__
+
 __version__ = ".".join(str(_native.version() // unit % 1000) for unit in (1_000_000, 1000, 1))

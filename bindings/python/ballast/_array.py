@@ -11,7 +11,7 @@ import numpy.typing as npt
 from . import _creation, _device, _elementwise, _native, _pickling, _sharing
 from ._device import Device, DeviceLike, Stream
 from ._dtypes import Dims, DType, DTypeLike, host_number
-from .errors import ArgumentError, ArgumentTypeError, DTypeError
+from .errors import ArgumentError, ArgumentTypeError, DTypeError, OutOfMemoryError
 
 __all__ = ["Array", "broadcast_to"]
 
@@ -89,12 +89,17 @@ class Array(_native.ArrayBase):
         """`self[...] = source`, on a stream. The source is a number, an array or host data, and is broadcast."""
         if not isinstance(source, Array) and host_number(source) is None:
             source = _creation.asarray(source, self.dtype, self.device, stream=stream)
+        while isinstance(source, Array) and source.ndim > self.ndim and len(source) == 1:
+            source = source[0]  # NumPy's assignment drops such axes
         _native.array_assign(self, source, stream)
 
     def numpy(self, *, stream: Stream | None = None) -> npt.NDArray[Any]:
         """A new NumPy array of its values, which it waits for. bfloat16 comes as float32."""
         dtype = self.dtype
-        host = np.empty(self.shape, "uint16" if dtype is DType.bfloat16 else dtype.value)
+        try:
+            host = np.empty(self.shape, "uint16" if dtype is DType.bfloat16 else dtype.value)
+        except MemoryError as error:
+            raise OutOfMemoryError(f"numpy: {error}") from None
         _native.array_read(self, host, stream)
         if dtype is DType.bfloat16:
             host = host.astype("uint32")

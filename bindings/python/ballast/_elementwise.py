@@ -77,10 +77,18 @@ class Elementwise:
         if _is_traced(operands):
             if out is not None or stream is not None:
                 raise TraceError(f"{self.__name__}: inside a lambda, `out` and `stream` mean nothing")
-            return _tracing.Traced(self._form, *operands)
+            return self._traced(*operands)
         if out is None and all(host_number(operand) is not None for operand in operands):
             return _native.map_new(self._text, operands, (), Device("cpu").default_stream).item()
         return _expressions.map(self._text, *operands, out=out, stream=stream)
+
+    def _traced(self, *operands: Any) -> Any:
+        branches = operands[1:]
+        if self.__name__ == "where" and all(isinstance(branch, tuple) for branch in branches):
+            if len(branches[0]) != len(branches[1]):
+                raise TraceError(f"where: the branches have {len(branches[0])} and {len(branches[1])} components")
+            return tuple(self._traced(operands[0], *pair) for pair in zip(*branches, strict=True))
+        return _tracing.Traced(self._form, *operands)
 
     def __repr__(self) -> str:
         return f"ballast.{self.__name__}"

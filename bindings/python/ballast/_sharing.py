@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -51,7 +51,7 @@ def borrow(
         owner: Kept alive, as `memory` is, until no view or queued work uses the memory.
     """
     target, found = _device.device(device), dtype_of(dtype)
-    lengths = [operator.index(length) for length in (shape if isinstance(shape, Sequence) else [shape])]
+    lengths = [operator.index(length) for length in (shape if isinstance(shape, Iterable) else [shape])]
     if min(lengths, default=1) <= 0:
         return _native.array_create(target, found, lengths)
     if strides is None:

@@ -89,9 +89,7 @@ class Traced:
         return Traced("round({})", self)
 
     def __getitem__(self, component: int) -> Traced:
-        if type(component) is not int:
-            raise TraceError(f"a tuple's component must be chosen by an int, not by {type(component).__name__}")
-        return Traced(f"{{}}[{component}]", self)
+        raise TraceError("Indexing cannot be traced, because the value is one element: pass a view as another input")
 
     @property
     def real(self) -> Traced:
@@ -123,6 +121,17 @@ class Parameter(Traced):
     __slots__ = ()
 
 
+class Accumulator(Parameter):
+    """A parameter that may be a tuple."""
+
+    __slots__ = ()
+
+    def __getitem__(self, component: int) -> Traced:
+        if type(component) is not int:
+            raise TraceError(f"a tuple's component must be chosen by an int, not by {type(component).__name__}")
+        return Traced(f"{{}}[{component}]", self)
+
+
 class Index(Traced):
     """The element's row-major position: in a reduction among the reduced axes, and in a scan along its axis."""
 
@@ -138,15 +147,11 @@ def checked_operand(value: Any) -> Any:
     if isinstance(value, Traced | _native.ArrayBase):
         return value
     if isinstance(value, tuple) and value:
-        return checked_operand(value[0]) if len(value) == 1 else Traced(tuple_form(len(value)), *value)
+        return checked_operand(value[0]) if len(value) == 1 else Traced(f"({', '.join(['{}'] * len(value))})", *value)
     number = host_number(value)
     if number is None:
         raise TraceError(f"a lambda can use numbers, tuples and arrays of rank 0, but not {type(value).__name__}")
     return number
-
-
-def tuple_form(width: int) -> str:
-    return f"({', '.join(['{}'] * width)})"
 
 
 index = Index("index")

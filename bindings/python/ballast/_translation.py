@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from . import _native
-from ._tracing import Parameter, Traced, checked_operand
+from ._tracing import Accumulator, Parameter, Traced
 from .errors import ArgumentTypeError, TraceError
 
 Lambda: TypeAlias = str | Callable[..., Any]
@@ -29,7 +29,10 @@ class Translator:
         self.result_width = None
         if isinstance(function, str):
             return function
-        parameters = [Parameter(name) for name in _names(role, len(widths))]
+        parameters = [
+            (Parameter if width == 1 else Accumulator)(name)
+            for name, width in zip(_names(role, len(widths)), widths, strict=True)
+        ]
         arguments = [
             tuple(parameter[at] for at in range(width)) if width and width > 1 else parameter
             for parameter, width in zip(parameters, widths, strict=True)
@@ -95,10 +98,7 @@ def _law_constants(combiner: Callable[..., Any]) -> set[float]:
 
 
 def _width(result: Any) -> int:
-    if isinstance(result, tuple):
-        return sum(map(_width, result))
-    checked_operand(result)
-    return 1
+    return sum(map(_width, result)) if isinstance(result, tuple) else 1
 
 
 def _operands_first(root: Traced) -> list[Traced]:

@@ -122,6 +122,11 @@ int32_t to_bool(Argument argument) {
 }
 
 Py_complex to_coefficient(Argument argument) {
+  if (PyLong_Check(argument.object)) {
+    const double whole = PyLong_AsDouble(argument.object);
+    if (PyErr_Occurred() != nullptr) argument.refuse_value("within the range of a float");
+    return {whole, 0};
+  }
   const std::optional<ballast_value> value = try_value(argument);
   if (!value) argument.refuse_type("a number");
   switch (value->kind) {

@@ -86,7 +86,8 @@ int set_item(PyObject* self, PyObject* key, PyObject* source) {
   return guarded_as(-1, [&] {
     if (source == nullptr) raise("ArgumentError", "an array's elements cannot be deleted");
     OwnedArray view = view_of(id_of(self), key);
-    if (const std::optional<ballast_value> value = try_value({source, "assignment", "the value"})) {
+    const std::optional<ballast_value> value = try_value({source, "assignment", "the value"});
+    if (value && (value->kind != BALLAST_VALUE_ARRAY || describe(id_of(source)).rank <= describe(view.get()).rank)) {
       call(ballast_array_assign, BALLAST_DEFAULT_STREAM, view.get(), &*value);
     } else {
       own(PyObject_CallMethod(from_array(view.release()).get(), "assign", "(O)", source));

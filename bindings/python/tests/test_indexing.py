@@ -48,9 +48,10 @@ def test_assignment_takes_numbers_arrays_and_host_data(device):
     assert a.tolist() == [[3, 2, 3], [7, 9, 9], [1, 2, 1]]
 
 
-def test_a_tuple_is_assigned_as_data():
+@pytest.mark.parametrize("make", [tuple, lambda data: [[data]], lambda data: bl.asarray([data])])
+def test_tuples_and_leading_axes_of_length_1_are_assigned(make):
     a = bl.zeros(2)
-    a[:] = (1, 2)
+    a[:] = make([1, 2])
     assert a.tolist() == [1, 2]
 
 

@@ -99,6 +99,8 @@ def test_tuple_accumulators():
         return n + k, m + d * k / (n + k), s + t + d * d * n * k / (n + k)
 
     assert bl.reduce(x, map=lambda x: (x, bl.index), combine=larger) == (host.max(), host.argmax())
+    signed = {"map": lambda x: bl.where(x > 0, (x, bl.index), (-x, bl.index)), "finish": lambda a: a[1]}
+    assert bl.reduce(x, combine=larger, **signed) == abs(host).argmax()
     variance = bl.reduce(x, map=lambda x: (1, x, 0), combine=welford, finish=lambda a: a[2] / bl.count)
     assert variance == pytest.approx(host.var())
     by_index = bl.reduce(x, map="x => (x, -x)", combine=lambda a, b: (bl.maximum(a[0], b[0]), bl.maximum(a[1], b[1])))
@@ -132,6 +134,7 @@ def test_scans_keep_order():
         (lambda x: math.sqrt(x), r"math\.sqrt"),
         (lambda x: int(x), r"int\(\)"),
         (lambda x: [1, 2][x], "indexing"),
+        (lambda x: x - x[0], "Indexing"),
         (lambda x: x == "a", "str"),
         (lambda x: x * np.ones(3), "ndarray"),
         (lambda x: np.gcd(x, 2), r"numpy\.gcd"),
