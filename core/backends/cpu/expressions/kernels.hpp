@@ -107,6 +107,8 @@ BALLAST_IN_EACH_ISA(
     RunningSumKernels running_sum_kernels(DType type);
 
     RectangleCopy rectangle_copy(int64_t bytes);
+    // Writes past the cache. No other thread may read the target until this one has called `finish_streaming`.
+    void stream_bytes(std::byte* target, const std::byte* source, int64_t bytes); void finish_streaming();
     void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols);)
 
 }  // namespace ballast::cpu

@@ -11,6 +11,10 @@ namespace ballast::cpu {
 namespace {
 
 constexpr int64_t kMaxThreadMemory = 512 << 10;
+// An op that moves more than this runs at the speed of memory, not of a cache.
+constexpr int64_t kCacheBytes = 48 << 20;
+constexpr int64_t kShortBlockBytes = 1024;
+constexpr int64_t kPrefetchDistance = 2048;
 
 class ThreadState {
  public:
@@ -94,7 +98,7 @@ Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
     if (strides == 0) uniform_inputs |= 1U << i;
   }
   Machine& machine = ThreadState::get().machine(op.program, role, uniform_inputs);
-  machine.bind(op, output_rank);
+  machine.bind(op, role, output_rank);
   return machine;
 }
 
@@ -104,6 +108,12 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       map_(program.map, map_interface(program, uniform_inputs, combiner_), registers.map) {
   for (const Input& input : program.inputs) inputs_.emplace_back(input);
   for (const DType dtype : program.outputs) outputs_.emplace_back(Input{dtype});
+  int64_t element_bytes = 0;
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    if (!is_uniform(i) && !program.inputs[i].is_index) element_bytes += inputs_[i].element_bytes();
+  }
+  for (const Port& output : outputs_) element_bytes += output.element_bytes();
+  cached_elements_ = kCacheBytes / std::max<int64_t>(element_bytes, 1);
   cost_ += map_.cost();
   if (role == Role::map) return;
   finish_.emplace(
@@ -116,12 +126,30 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
   cost_ += role == Role::scan ? 4 * combiner_->cost() + finish_->cost() : combiner_->cost();
 }
 
-void Machine::bind(const ExpressionOp& op, int output_rank) {
+void Machine::adapt_to_memory(const ExpressionOp& op, Role role) {
+  int64_t widest = 1;
+  for (size_t i = 0; i < inputs_.size(); ++i) widest = std::max(widest, is_uniform(i) ? 0 : inputs_[i].element_bytes());
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    widest = std::max(widest, outputs_[i].element_bytes());
+    const auto is_read = [&](const Operand& input) { return input.memory == op.outputs[i].memory; };
+    if (std::ranges::any_of(op.inputs, is_read)) continue;
+    outputs_[i].stream();
+    streams_ = true;
+  }
+  // Memory idles during all but a block's first loop, unless blocks are short and the next ones are asked for early.
+  prefetches_ = role == Role::map && op.shape.rank() == 1 && (streams_ || map_.length() > 1);
+  if (prefetches_) block_ = std::min(block_, std::max(kShortBlockBytes / widest, 8 * kChunk));
+}
+
+void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     inputs_[i].bind(op.inputs[i], op.shape, op.shape.rank());
     if (is_uniform(i)) inputs_[i].repeat(map_.home(i));
   }
   for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i].bind(op.outputs[i], op.shape, output_rank);
+  block_ = map_.capacity();
+  prefetches_ = streams_ = false;
+  if (role != Role::reduce && op.shape.product() > cached_elements_) adapt_to_memory(op, role);
   map_.start(op.scalars);
   if (!combiner_) return;
   combiner_->start(op.scalars);
@@ -138,8 +166,14 @@ void Machine::frame_outputs(const Window& window, int first_axis) {
 
 void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    if (((uniform_inputs_ | unread) >> i & 1U) == 0)
-      map_.set_argument(i, inputs_[i].read(start, count, reach, map_.home(i)));
+    if (((uniform_inputs_ | unread) >> i & 1U) != 0) continue;
+    const std::byte* const elements = inputs_[i].read(start, count, reach, map_.home(i));
+    map_.set_argument(i, elements);
+    if (!prefetches_ || elements == map_.home(i)) continue;
+    const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kPrefetchDistance;
+    for (int64_t at = 0; at < count * inputs_[i].element_bytes(); at += sizeof(CacheLine)) {
+      __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
+    }
   }
 }
 
@@ -178,7 +212,7 @@ void Machine::search(int64_t start, int64_t end, Items result) {
 void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
   std::array<std::byte*, kMaxOutputs> places;
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    places[i] = outputs_[i].contiguous(start, count);
+    places[i] = outputs_[i].streams() ? nullptr : outputs_[i].contiguous(start, count);
     routine.offer(i, count % kChunk == 0 ? places[i] : nullptr);
   }
   routine.run(count);

@@ -28,7 +28,7 @@ class Machine {
   Machine(const Program& program, Role role, uint32_t uniform_inputs, Registers& registers);
 
   // The most elements for a block.
-  [[nodiscard]] int64_t block() const { return map_.capacity(); }
+  [[nodiscard]] int64_t block() const { return block_; }
   [[nodiscard]] int64_t cost() const { return cost_; }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
 
@@ -55,8 +55,14 @@ class Machine {
   // Writes outputs [start, start + count) from their accumulators.
   void finish(Items items, int64_t start, int64_t count);
 
+  // Ends a task that has written outputs.
+  void publish() const {
+    if (streams_) BALLAST_CHOSEN_ISA(finish_streaming)();
+  }
+
  private:
-  void bind(const ExpressionOp& op, int output_rank);
+  void bind(const ExpressionOp& op, Role role, int output_rank);
+  void adapt_to_memory(const ExpressionOp& op, Role role);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
@@ -71,6 +77,10 @@ class Machine {
   std::vector<Port> outputs_;
   Components items_{};
   int64_t cost_ = 1;
+  int64_t cached_elements_ = 0;  // the most whose operands fit in the last cache
+  int64_t block_ = 0;
+  bool prefetches_ = false;
+  bool streams_ = false;
 };
 
 // Memory for the length of one op: the calling thread's own while it is small, and else from the device's pool.

@@ -16,7 +16,7 @@ constexpr int64_t kTaskUnit = 64;
 // An axis along which some input runs through memory, while the last axis jumps through it.
 std::optional<int> transposed_axis(const Map& op) {
   const int last = op.shape.rank() - 1;
-  if (last == 0 || op.shape[last] <= kTileCols) return std::nullopt;
+  if (last == 0 || op.shape[last] < 2 * kTileCols) return std::nullopt;
   for (size_t i = 0; i < op.inputs.size(); ++i) {
     if (op.program.inputs[i].is_index) continue;
     const Dims& strides = op.inputs[i].strides;
@@ -43,6 +43,7 @@ void map_in_tiles(const Map& op, int row_axis, int64_t cost) {
       machine.frame_outputs(window, 0);
       machine.map(0, window.extent.product());
     });
+    machine.publish();
   });
 }
 
@@ -54,9 +55,11 @@ void CpuQueue::run(const Map& op) {
   const int64_t size = op.shape.product();
   const int64_t units = ceil_div(size, kTaskUnit);
   const int64_t tasks = task_count(units, machine.cost() * kTaskUnit);
-  if (tasks == 1) return machine.map(0, size);
-  for_each_range(units, tasks, [&](int64_t first, int64_t end, int /*worker*/) {
-    Machine::prepare(op, Role::map, op.shape.rank()).map(first * kTaskUnit, std::min(end * kTaskUnit, size));
+
+  for_each_range(units, tasks, [&](int64_t first, int64_t end, int worker) {
+    Machine& own = worker == 0 ? machine : Machine::prepare(op, Role::map, op.shape.rank());
+    own.map(first * kTaskUnit, std::min(end * kTaskUnit, size));
+    own.publish();
   });
 }
 

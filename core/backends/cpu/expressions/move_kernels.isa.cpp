@@ -1,7 +1,10 @@
+#include <emmintrin.h>
+
 #include <cstring>
 #include <utility>
 
-#include "backends/cpu/expressions/chunk_loop.hpp"
+#include "backends/cpu/expressions/kernels.hpp"
+#include "backends/cpu/expressions/simd.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
@@ -109,6 +112,21 @@ RectangleCopy rectangle_copy(int64_t bytes) {
     default: return copy_rectangle<Quadword>;
   }
 }
+
+void stream_bytes(std::byte* target, const std::byte* source, int64_t bytes) {
+  constexpr int64_t kLine = 64;
+  auto at = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(target) % kLine);
+  if (at > 0) std::memcpy(target, source, at < bytes ? at : bytes);
+  for (; at + kLine <= bytes; at += kLine) {
+    for (int64_t piece = at; piece < at + kLine; piece += 16) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + piece),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + piece)));
+    }
+  }
+  if (at < bytes) std::memcpy(target + at, source + at, bytes - at);
+}
+
+void finish_streaming() { _mm_sfence(); }
 
 void write_positions(int64_t* target, int64_t first, Steps steps, int64_t rows, int64_t cols) {
   for (int64_t row = 0; row < rows; ++row) {

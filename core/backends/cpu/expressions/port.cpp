@@ -4,6 +4,15 @@
 
 namespace ballast::cpu {
 
+namespace {
+
+// Lines that are partly written go through the cache, which a short row cannot repay.
+bool is_worth_streaming(const std::byte* first, int64_t pitch, int64_t bytes) {
+  return bytes >= 1024 || ((reinterpret_cast<intptr_t>(first) | pitch | bytes) & 63) == 0;
+}
+
+}  // namespace
+
 Port::Port(Input input)
     : bytes_(size_of(input.dtype)), is_index_(input.is_index), copy_(BALLAST_CHOSEN_ISA(rectangle_copy)(bytes_)) {}
 
@@ -27,6 +36,7 @@ void Port::add_outer_axis(int64_t extent, int64_t stride) {
 
 void Port::bind(const Operand& operand, const Dims& shape, int rank) {
   operand_ = &operand;
+  streams_ = false;
   origin_ = operand.offset;
   int64_t last = origin_;
   clear_axes();
@@ -97,7 +107,14 @@ void Port::gather(int64_t start, int64_t count, std::byte* packed) const {
 
 void Port::scatter(int64_t start, int64_t count, const std::byte* packed) const {
   for_each_rectangle(start, count, [&](int64_t done, int64_t position, Steps steps, int64_t rows, int64_t cols) {
-    copy_(address(position), steps, packed + done * bytes_, {cols, 1}, rows, cols);
+    const std::byte* const source = packed + done * bytes_;
+    if (!streams_ || steps.col != 1 || !is_worth_streaming(address(position), steps.row * bytes_, cols * bytes_)) {
+      return copy_(address(position), steps, source, {cols, 1}, rows, cols);
+    }
+    const auto stream_row = BALLAST_CHOSEN_ISA(stream_bytes);
+    for (int64_t row = 0; row < rows; ++row) {
+      stream_row(address(position + row * steps.row), source + row * cols * bytes_, cols * bytes_);
+    }
   });
 }
 

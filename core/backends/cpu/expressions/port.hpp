@@ -25,6 +25,10 @@ class Port {
   }
   void gather(int64_t start, int64_t count, std::byte* packed) const;
   void scatter(int64_t start, int64_t count, const std::byte* packed) const;
+  // For an output too large to stay in the cache, until the next `bind`. It saves reading what is overwritten.
+  void stream() { streams_ = true; }
+  [[nodiscard]] bool streams() const { return streams_; }
+  [[nodiscard]] int64_t element_bytes() const { return bytes_; }
   // Fills a chunk with the first element.
   void repeat(std::byte* chunk) const { copy_(chunk, {0, 1}, address(origin_), {0, 0}, 1, kChunk); }
 
@@ -47,6 +51,7 @@ class Port {
 
   int64_t bytes_;
   bool is_index_;
+  bool streams_ = false;
   RectangleCopy copy_;
   const Operand* operand_ = nullptr;
   std::byte* memory_ = nullptr;  // null for an index

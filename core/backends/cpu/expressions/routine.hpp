@@ -28,6 +28,8 @@ class Routine {
   // Roughly the time an element takes, in units of one 32-bit operation.
   [[nodiscard]] int64_t cost() const { return cost_; }
 
+  [[nodiscard]] size_t length() const { return body_.size(); }
+
   // Computes the uniform values, once the homes of the uniform inputs hold a chunk each.
   void start(std::span<const uint64_t> scalars);
 

@@ -209,6 +209,7 @@ class LineScanner {
         Tile next = tile(machine, first + place, place);
         f(next, worker);
       }
+      machine.publish();
     });
   }
 
@@ -283,6 +284,7 @@ void scan_across(const Scan& op, Machine& machine, Workspace& workspace, int64_t
     Components components;
     own.combiner().lay_out(components, memory.get() + worker * room, count);
     groups.for_each(first, end, [&](const Window& group) { scan_group(op, own, group, {components.data()}); });
+    own.publish();
   });
 }
 
@@ -299,7 +301,7 @@ void CpuQueue::run(const Scan& op) {
       return scan_across(op, machine, workspace(), std::clamp(std::min(columns, share), kGatheredWidth, kMaxWidth));
     }
     // A line on its own must repay the narrow steps at the top of its tree.
-    const int64_t long_line = machine.combiner().only_adds() ? 256 : 2048;
+    const int64_t long_line = machine.combiner().only_adds() ? 192 : 2048;
     if (op.shape[last] < long_line) return scan_across(op, machine, workspace(), kGatheredWidth);
   }
   scan_along(op, machine, workspace());

@@ -1,0 +1,9 @@
+ballast_add_test(cpu_expressions shortcuts_test.cpp)
+target_link_libraries(cpu_expressions PRIVATE expression_trials)
+target_compile_options(cpu_expressions PRIVATE -O0)
+
+# The instruction set and the number of threads are read once, so each needs a process.
+add_test(NAME cpu_expressions_on_baseline COMMAND cpu_expressions --gtest_brief=1)
+add_test(NAME expressions_on_baseline COMMAND expressions --gtest_brief=1 --gtest_filter=-*opencl*:*cuda*)
+set_tests_properties(cpu_expressions_on_baseline expressions_on_baseline
+                     PROPERTIES ENVIRONMENT "BALLAST_CPU_ISA=baseline;BALLAST_NUM_THREADS=3")

@@ -1,0 +1,195 @@
+// Wherever the CPU has loops of its own for an expression, they give the bits of a spelling that it has none for.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+#include "expressions/calls.hpp"
+
+namespace expressions {
+namespace {
+
+constexpr const char* kAdd = "a, b => a + b";
+const Shape kLastAxis{-1};
+
+std::vector<double> noise(int64_t count) {
+  std::mt19937_64 random(count);
+  std::vector<double> values(count);
+  for (double& value : values) value = std::ldexp(static_cast<double>(random() >> 11), -52) - 1;
+  return values;
+}
+
+Array make(ballast_dtype dtype, const std::vector<double>& values) {
+  const std::string cast = "x => " + support::dtype_name(support::real_dtype(dtype)) + "(x)";
+  const Array parts = map({.map = cast, .inputs = {Array(support::upload(cpu(), values))}})[0];
+  if (!support::is_complex(dtype)) return parts;
+  const int64_t count = std::ssize(values) / 2;
+  return map({.map = "x, y => complex(x, y)", .inputs = {parts.view({count}, {2}), parts.view({count}, {2}, 1)}})[0];
+}
+
+Array part(const Array& z, const std::string& name) { return map({.map = "z => " + name + "(z)", .inputs = {z}})[0]; }
+
+bool same_bits(const Array& a, const Array& b) {
+  return support::download_bytes(a.handle()) == support::download_bytes(b.handle());
+}
+
+// A third component hides the search.
+void expect_same_choice(const Array& x, const std::string& keeps_first) {
+  const Arrays found = reduce({.map = "x => (x, index)",
+                               .combine = "(v, i), (w, j) => (" + keeps_first + ") ? (v, i) : (w, j)",
+                               .inputs = {x},
+                               .axes = kLastAxis});
+  const Arrays expected = reduce({.map = "x => (x, index, index)",
+                                  .combine = "(v, i, p), (w, j, q) => (" + keeps_first + ") ? (v, i, p) : (w, j, q)",
+                                  .inputs = {x},
+                                  .axes = kLastAxis});
+  EXPECT_TRUE(same_bits(found[0], expected[0]) && same_bits(found[1], expected[1]))
+      << keeps_first << " over " << testing::PrintToString(x.shape()) << " gave " << text_of(found);
+}
+
+TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
+  const std::string tie = "v == w || isnan(v) && isnan(w) ? ";
+  const std::vector<std::string> orders{tie + "i < j : v > w || isnan(v)", tie + "i < j : v < w || isnan(v)",
+                                        tie + "i > j : v > w || isnan(v)", tie + "i < j : v > w || isnan(w)"};
+  for (const int64_t n : {1, 31, 67, 1000, 40'003}) {
+    // The rows have many ties, two NaNs, only zeros of both signs, and their extremes at the ends.
+    std::vector<double> values = noise(4 * n);
+    for (double& value : values) value = std::round(value * 50);
+    values[n + n / 3] = values[2 * n - 1] = NAN;
+    for (int64_t i = 0; i < n; ++i) values[2 * n + i] = i % 3 == 0 ? -0.0 : 0.0;
+    values[3 * n] = -99;
+    values[4 * n - 1] = 99;
+    for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64, BALLAST_INT32, BALLAST_UINT64}) {
+      const Array x = make(dtype, values);
+      for (const std::string& order : orders) {
+        expect_same_choice(x.reshaped({4, n}), order);
+        expect_same_choice(x.view({n}, {-1}, n - 1), order);
+      }
+    }
+  }
+}
+
+TEST(Shortcuts, ComplexNumbersRoundAsTheirParts) {
+  const std::pair<std::string, std::string> spellings[] = {
+      {"z * w", "(a*c - b*d, a*d + b*c)"},
+      {"conj(z) * w", "(a*c + b*d, a*d - b*c)"},
+      {"z * w + z", "(a*c - b*d + a, a*d + b*c + b)"},
+      {"w - conj(z)", "(c - a, d + b)"},
+      {"3 * z + w", "(3*a + c, 3*b + d)"},
+      {"complex(2, -3) * z", "(2*a + 3*b, 2*b - 3*a)"},
+      {"complex(abs(real(z)) + abs(imag(z)), imag(w))", "(abs(a) + abs(b), d)"}};
+  for (const ballast_dtype dtype : {BALLAST_COMPLEX64, BALLAST_COMPLEX128}) {
+    for (const int64_t n : {5, 9001}) {
+      const Array z = make(dtype, noise(2 * n));
+      const Array w = make(dtype, noise(2 * n + 2)).view({n}, {1});
+      const Arguments parts{part(z, "real"), part(z, "imag"), part(w, "real"), part(w, "imag")};
+      const auto agree = [](const Arrays& whole, const Arrays& apart) {
+        return same_bits(part(whole[0], "real"), apart[0]) && same_bits(part(whole[0], "imag"), apart[1]);
+      };
+      for (const auto& [whole, apart] : spellings) {
+        const Call paired{.map = "z, w => " + whole, .combine = kAdd, .inputs = {z, w}};
+        const Call separate{
+            .map = "a, b, c, d => " + apart, .combine = "(a, b), (c, d) => (a + c, b + d)", .inputs = parts};
+        EXPECT_TRUE(agree(map(paired), map(separate))) << whole << " of " << n;
+        EXPECT_TRUE(agree(reduce(paired), reduce(separate))) << "the sum of " << whole << " of " << n;
+      }
+    }
+  }
+}
+
+Array norm(const Array& x) {
+  support::Array result;
+  check(ballast_nrm2_new(BALLAST_DEFAULT_STREAM, x.handle(), result.receive()));
+  return Array(std::move(result));
+}
+
+TEST(Shortcuts, ANormOfMediumValuesIsTheRootOfTheirSquares) {
+  for (const ballast_dtype dtype : support::kWideFloatDtypes) {
+    std::vector<double> values = noise(50'002);
+    values[7] = 0;
+    const Array x = make(dtype, values);
+    const Arrays expected = reduce({.map = "x => real(x) * real(x) + imag(x) * imag(x)",
+                                    .combine = kAdd,
+                                    .finish = "s => sqrt(s)",
+                                    .inputs = {x}});
+    EXPECT_TRUE(same_bits(norm(x), expected[0])) << support::dtype_name(dtype);
+  }
+}
+
+TEST(Shortcuts, ANormFindsOneExtremeValueAnywhere) {
+  for (const ballast_dtype dtype : support::kWideFloatDtypes) {
+    const bool wide = support::real_dtype(dtype) == BALLAST_FLOAT64;
+    for (const int exponent : {wide ? 1000 : 120, wide ? -1000 : -120, wide ? -1074 : -149}) {
+      for (const int64_t at : {0, 1, 4099, 10'004, 10'005}) {
+        std::vector<double> values = exponent > 0 ? noise(10'006) : std::vector<double>(10'006);
+        values[at] = -std::ldexp(1.0, exponent);
+        EXPECT_EQ(norm(make(dtype, values)).read()[0].re, -values[at]) << support::dtype_name(dtype) << " at " << at;
+      }
+    }
+  }
+}
+
+TEST(Shortcuts, ARunningSumHasTheTreeOfAnyScan) {
+  for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64}) {
+    for (const Shape& shape : {Shape{1, 17}, {1, 4097}, {1, 140'001}, {9, 300}, {70, 50}}) {
+      const Array x = make(dtype, noise(shape[0] * shape[1])).reshaped(shape);
+      for (const bool exclusive : {false, true}) {
+        const auto sums = [&](const char* combine) {
+          return scan(
+              {.combine = combine, .inputs = {x}, .identity = {0}, .axes = kLastAxis, .exclusive = exclusive})[0];
+        };
+        EXPECT_TRUE(same_bits(sums(kAdd), sums("a, b => a - -b"))) << testing::PrintToString(shape);
+      }
+    }
+  }
+}
+
+TEST(Shortcuts, OutputsLargerThanTheCacheAreWhole) {
+  constexpr int64_t kSide = 2560;
+  constexpr int64_t kCount = kSide * kSide;
+  const Array x(support::create(cpu(), BALLAST_INT64, {kCount}));
+  const Array buffer(support::full(cpu(), BALLAST_INT64, {kCount + 16}, -1));
+  const auto holds = [](const std::string& claim, const Array& array) {
+    return text_of(reduce(
+               {.map = "x => " + claim, .combine = "a, b => a && b", .inputs = {array}, .dtype = BALLAST_BOOL})) ==
+           Array("bool 1").text();
+  };
+  map({.map = "() => index", .outputs = {x}});
+  for (const int64_t offset : {3, 8}) {
+    const Array out = buffer.view({kCount}, {1}, offset);
+    map({.map = "x => 3 * x + 1", .inputs = {x}, .outputs = {out}});
+    EXPECT_TRUE(holds("x == 3 * index + 1", out));
+    scan({.combine = kAdd, .inputs = {x}, .outputs = {out}});
+    EXPECT_TRUE(holds("2 * x == index * (index + 1)", out));
+    const Array square = out.reshaped({kSide, kSide});
+    map({.inputs = {x.view({kSide, kSide}, {1, kSide})}, .outputs = {square}});
+    EXPECT_TRUE(holds("x == index(0) + index(1) * " + std::to_string(kSide), square));
+  }
+  EXPECT_TRUE(holds("x == -1", buffer.view({3}, {1})) && holds("x == -1", buffer.view({8}, {1}, kCount + 8)));
+}
+
+TEST(MathFunctions, AreAccurateAndDoNotDependOnPosition) {
+  using Reference = double (*)(double);
+  const std::pair<std::string, Reference> functions[] = {
+      {"exp", std::exp},     {"exp2", std::exp2},   {"expm1", std::expm1}, {"log", std::log},   {"log2", std::log2},
+      {"log10", std::log10}, {"log1p", std::log1p}, {"sin", std::sin},     {"cos", std::cos},   {"tan", std::tan},
+      {"asin", std::asin},   {"acos", std::acos},   {"atan", std::atan},   {"sinh", std::sinh}, {"cosh", std::cosh},
+      {"tanh", std::tanh},   {"cbrt", std::cbrt},   {"erf", std::erf}};
+  std::vector<double> values = noise(203);
+  for (double& value : values) value = static_cast<float>(std::abs(value));
+  for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64}) {
+    const Array x = make(dtype, values);
+    for (const auto& [name, reference] : functions) {
+      const Array y = part(x, name);
+      const std::vector<Number> found = y.read();
+      for (size_t i = 0; i < values.size(); ++i) {
+        const double expected = reference(values[i]);
+        ASSERT_NEAR(found[i].re, expected, 5 * support::epsilon(dtype) * std::abs(expected)) << name;
+      }
+      EXPECT_TRUE(same_bits(part(x.view({3}, {1}, 101), name), y.view({3}, {1}, 101))) << name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace expressions
