@@ -13,6 +13,7 @@ import sys
 import sysconfig
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -64,7 +65,9 @@ def run(command: Command, deadline: float, **variables: str) -> Outcome:
             return Outcome(text, "FAILED", f"{error}\n", 0)
         running.add(child.pid)
         try:
-            verdict = "passed" if child.wait(max(deadline - start, 0)) == 0 else "FAILED"
+            status = child.wait(max(deadline - start, 0))
+            all_skipped = "pytest" in command and status == 5
+            verdict = "passed" if status == 0 else "skipped" if all_skipped else "FAILED"
         except subprocess.TimeoutExpired:
             verdict = "OUT OF TIME"
         stop(child.pid)
@@ -192,8 +195,8 @@ def report(stage: Stage, deadline: float, logs: Path) -> str:
     for each in outcomes:
         if each.verdict not in ("passed", "skipped"):
             print(f"{each.verdict}: {each.command}\n{each.output[-1000:]}", flush=True)
-    verdicts = sorted({each.verdict for each in outcomes} - {"passed"})
-    return f"{stage.__name__:12}{time.monotonic() - start:5.0f} s  {', '.join(verdicts) or 'passed'}"
+    verdicts = [f"{count} {verdict}" for verdict, count in Counter(each.verdict for each in outcomes).items()]
+    return f"{stage.__name__:12}{time.monotonic() - start:5.0f} s  {', '.join(verdicts)}"
 
 
 def main() -> int:

@@ -21,8 +21,6 @@ BUILT = (
     "python/ballast",
     "bindings/python/functions.cpp",
 )
-# The binding's sources go too, since the host's Python may be of another version.
-SOURCES = ("bindings/python", "capi/include", "tests/bench", "tests/netlib/run_testers.py", "pyproject.toml")
 
 
 def netlib_testers() -> Iterator[tuple[Path, str]]:
@@ -41,7 +39,8 @@ def contents() -> Iterator[tuple[Path, str]]:
     yield Path(__file__).with_name("check.py"), "run"
     for name in BUILT:
         yield BUILD / name, f"build/release/{name}"
-    for name in output_of("git", "ls-files", "-z", *SOURCES).split("\0")[:-1]:
+    # Tests read the docs and the routine table, and the host may have to compile the Python binding.
+    for name in output_of("git", "ls-files", "-z", ":!run").split("\0")[:-1]:
         yield ROOT / name, name
     yield Path(output_of(PYTHON, "-c", "import pybind11; print(pybind11.get_include(), end='')")), "pybind11"
     yield from netlib_testers()
