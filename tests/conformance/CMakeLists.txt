@@ -15,7 +15,7 @@ function(ballast_add_conformance name filter)
                                                       SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests.\n. +SKIPPED[^\n]*\n$")
 endfunction()
 
-set(slow "*AtOrder4096/*:*IndexPast31Bits/*")
+set(slow "*AtOrder4096/*:*IndexPast31Bits/*:Largest.*")
 ballast_add_conformance(cpu "-${slow}:Rules.*" BALLAST_TEST_DEVICES=cpu)
 foreach(isa IN ITEMS baseline avx2)
   ballast_add_conformance(cpu_${isa} "Routines.*:Known*:SameBits.*-${slow}"
@@ -26,12 +26,12 @@ foreach(backend IN ITEMS opencl cuda)
 endforeach()
 
 set(log "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}")
-ballast_add_conformance(rules "Rules.EachKernel*" "${log}/rules.log")
+ballast_add_conformance(rules "Rules.*" "${log}/rules.log")
 
 # Where OpenCL runs on a processor, only this tuning reaches CLBlast and the kernels' shapes for GPUs.
-ballast_add_conformance(opencl_tuned_for_gpu "Rules.EachKernel*/opencl*:Rules.LargestProducts/opencl*"
+ballast_add_conformance(opencl_tuned_for_gpu "Rules.*/opencl*:Largest.ComplexProducts/opencl*"
                         BALLAST_OPENCL_TUNING=gpu "${log}/tuned.log")
 
-ballast_add_conformance(long "Routines.*:Rules.Largest*:${slow}" BALLAST_TEST_EFFORT=1000 "${log}/long.log")
-ballast_add_conformance(long_tuned_for_gpu "*/opencl*-${slow}" BALLAST_OPENCL_TUNING=gpu "${log}/long_tuned.log")
+ballast_add_conformance(long "Routines.*:${slow}" BALLAST_TEST_EFFORT=1000 "${log}/long.log")
+ballast_add_conformance(long_tuned_for_gpu "*/opencl*" BALLAST_OPENCL_TUNING=gpu "${log}/long_tuned.log")
 set_tests_properties(conformance_long conformance_long_tuned_for_gpu PROPERTIES LABELS long TIMEOUT 7200)
