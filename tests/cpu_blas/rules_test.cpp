@@ -55,6 +55,7 @@ TEST(CpuRules, SymmetricOperands) {
 
 TEST(CpuRules, Triangles) {
   expect_conformance({"trsm", "trmm"}, {{256, 5, 0}, {5, 257, 0}, {257, 5, 0}, {49, 192, 0}, {32, 32, 0, 20}});
+  expect_conformance({"trsm"}, {{192, 300, 0}, {300, 192, 0}}, {BALLAST_FLOAT32});
   expect_conformance({"trsv", "trmv"}, {{12, 12, 0, 3}, {13, 13, 0, 3}, {33, 33, 0}, {128, 128, 0}, {129, 129, 0}});
 }
 

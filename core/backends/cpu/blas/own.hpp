@@ -4,7 +4,7 @@
 #include "backends/cpu/blas/kernels.hpp"
 
 // Ballast's own routines: they block the work for the cache, share it among threads and call the kernels. Sizes and
-// strides are 64-bit throughout, and scratch does not grow with the matrices.
+// strides are 64-bit throughout.
 namespace ballast::cpu::own {
 
 // The largest order of a symmetric or Hermitian operand of `multiply`.
@@ -15,7 +15,10 @@ void multiply(Workspace& workspace, const Gemm& op);
 // For 16-bit operands: widens them panel by panel, and hands the float32 products back to the queue.
 void multiply_widened(Queue& queue, const Gemm& op);
 
-// Any order, but quickest while the triangle fits the second cache.
+// From this many columns of b, it pays to pack the triangle.
+inline constexpr int64_t kWideSweep = 192;
+
+// Any order, but quickest while a few columns of b fit the second cache.
 void sweep(Workspace& workspace, const Sweep& op);
 
 void copy(const Conversion& op);

@@ -41,7 +41,7 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
 
 void sweep(Workspace& workspace, const Sweep& op) {
   const int64_t n = op.a.rows;
-  if (n <= kLargestInPlace || op.b.cols < 4 * kLargestInPlace) return sweep_panels(workspace, op);
+  if (n <= kLargestInPlace || op.b.cols < kWideSweep) return sweep_panels(workspace, op);
   // Every panel reads the whole triangle by rows, so it is laid out that way once.
   const int64_t row_stride = round_up(n, 32) + 16;
   const Scratch memory = workspace.scratch(n * row_stride * size_of(op.dtype));
@@ -52,7 +52,7 @@ void sweep(Workspace& workspace, const Sweep& op) {
   a.col_stride = 1;
   a.conjugate = false;
   for (int64_t item = 0; item < op.batch; ++item) {
-    copy_here(op.dtype, op.a.item(item), op.dtype, a, 1);
+    copy({{{op.dtype, 1}, kOne, op.a.item(item), a}, op.dtype});
     sweep_panels(workspace, {{{op.dtype, 1}, op.alpha, a, op.b.item(item)}, op.solves});
   }
 }

@@ -20,6 +20,7 @@ constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix
 // The orders at which halving stops.
 constexpr int64_t kStructuredLeaf = 64;
 constexpr int64_t kTriangleLeaf = 256;
+constexpr int64_t kWideTriangleLeaf = 1024;  // with enough columns in b for our threads, which saves changing pools
 constexpr int64_t kSubstitutionLeaf = 128;
 static_assert(kStructuredLeaf <= own::kMaxStructuredOrder);
 
@@ -71,7 +72,8 @@ void run_halves(Queue& queue, const Op& op, int64_t leaf) {
 
 template <class Op>
 void run_triangular(Queue& queue, const Op& op, bool solves) {
-  if (op.a.rows > kTriangleLeaf) return run_halves(queue, op, kTriangleLeaf);
+  const int64_t leaf = op.b.cols >= own::kWideSweep ? kWideTriangleLeaf : kTriangleLeaf;
+  if (op.a.rows > leaf) return run_halves(queue, op, leaf);
   trace::note(solves ? "kernel=tiled_trsm" : "kernel=tiled_trmm");
   own::sweep(queue.workspace(), {{op, op.alpha, op.a, op.b}, solves});
 }
