@@ -28,7 +28,8 @@ Reference dtype(const Info& info) {
   const auto at = static_cast<size_t>(info.dtype - 1);
   if (known[at] == nullptr) {
     const std::string_view name = kDtypeChoices[at].spelling;
-    known[at] = own(PyObject_CallFunction(package.dtype_of, "s#", name.data(), std::ssize(name))).release();
+    const Reference text = own(PyUnicode_FromStringAndSize(name.data(), std::ssize(name)));
+    known[at] = own(PyObject_CallOneArg(package.dtype_of, text.get())).release();
   }
   return share(known[at]);
 }

@@ -3,6 +3,7 @@
 
 #include <Python.h>
 
+#include <exception>
 #include <memory>
 #include <new>
 #include <string>
@@ -12,7 +13,7 @@
 namespace ballast::python {
 
 // Thrown once Python's error indicator is set.
-struct Raised {};
+struct Raised : std::exception {};
 
 struct Decref {
   void operator()(PyObject* object) const { Py_DECREF(object); }

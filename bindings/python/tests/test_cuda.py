@@ -1,5 +1,6 @@
-"""DLPack's stream handshake and __cuda_array_interface__, with Ballast at both ends."""
+"""DLPack's stream handshake and __cuda_array_interface__, with Ballast at both ends, and a lost device."""
 
+import ctypes
 import weakref
 
 import pytest
@@ -66,3 +67,22 @@ def test_a_context_stream_and_pointer_are_borrowed(cuda):
     a.synchronize()
     with bl.Device.borrow_cuda(cuda.native_context, stream.native) as device:
         assert bl.iamax(bl.borrow(a.native_memory, 3, "float32", device)) == 1
+
+
+def test_everything_is_released_after_the_device_is_lost(cuda, run_python):
+    if not hasattr(ctypes.CDLL("libcuda.so.1"), "cuda_standin_lose_device"):
+        pytest.skip("only the stand-in for the driver can lose a device on request")
+    code = """
+        import ctypes, ballast as bl
+        with bl.device("cuda") as device, device.stream() as stream, bl.ones(6, "float32", stream=stream) as a:
+            event, view = stream.record(), a[1:]
+            ctypes.CDLL("libcuda.so.1").cuda_standin_lose_device()
+            try:
+                view.numpy()
+            except bl.DeviceLostError:
+                print("lost")
+        del event, view
+        print(bl._native.live_handles())
+    """
+    child = run_python(code)
+    assert (child.returncode, child.stdout, child.stderr) == (0, "lost\n0\n", "")
