@@ -27,9 +27,8 @@ Reference dtype(const Info& info) {
   static std::array<PyObject*, BALLAST_BOOL> known{};
   const auto at = static_cast<size_t>(info.dtype - 1);
   if (known[at] == nullptr) {
-    const std::string_view name = kDtypeChoices[at].spelling;
-    const Reference text = own(PyUnicode_FromStringAndSize(name.data(), std::ssize(name)));
-    known[at] = own(PyObject_CallOneArg(package.dtype_of, text.get())).release();
+    const std::string name(kDtypeChoices[at].spelling);
+    known[at] = own(PyObject_CallFunction(package.dtype_of, "s", name.c_str())).release();
   }
   return share(known[at]);
 }
