@@ -8,9 +8,6 @@ target_link_libraries(conformance PRIVATE conformance_harness GTest::gtest_main)
 # The time goes into the harness, so these are built for a quick compile.
 target_compile_options(conformance PRIVATE -O0)
 
-# The end of a report in which every test was skipped. A brief report would end like this after failures too.
-set(all_skipped "PASSED  . 0 tests.\n(. +SKIPPED[^\n]*\n)+$")
-
 # ballast_add_conformance(NAME FILTER [VARIABLE=VALUE...])
 function(ballast_add_conformance name filter)
   add_test(NAME conformance_${name} COMMAND conformance --gtest_filter=${filter})

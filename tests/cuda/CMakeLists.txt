@@ -8,7 +8,6 @@ ballast_add_test(cuda_test guest_test.cpp kernels_test.cpp products_test.cpp str
 target_include_directories(cuda_test SYSTEM PRIVATE "${cuda_root}/include")
 target_link_libraries(cuda_test PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(cuda_test PRIVATE -O0)
-set_tests_properties(cuda_test PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 
 add_subdirectory(standin)
 if(NOT TARGET cuda_standin)
