@@ -191,5 +191,14 @@ TEST(MathFunctions, AreAccurateAndDoNotDependOnPosition) {
   }
 }
 
+TEST(MathFunctions, GiveExactPowersAndRoots) {
+  for (const std::string dtype : {"float32", "float64"}) {
+    EXPECT_EQ(mapped("x => log10(x)", {(dtype + " 1 1000 1e7").c_str()}), dtype + " 0 3 7");
+    EXPECT_EQ(mapped("x => cbrt(x)", {(dtype + " 8 -64").c_str()}), dtype + " 2 -4");
+    EXPECT_EQ(mapped("x => log2(exp2(x))", {(dtype + " -100 3 29").c_str()}), dtype + " -100 3 29");
+    EXPECT_EQ(mapped("x => pow(x, x)", {(dtype + " 3 5").c_str()}), dtype + " 27 3125");
+  }
+}
+
 }  // namespace
 }  // namespace expressions

@@ -7,6 +7,16 @@
 #include "backend/expression_ops.hpp"
 
 namespace ballast::cpu {
+namespace {
+
+// A kernel that computes `term` as it folds, or null.
+FoldKernel absorbing_kernel(Opcode combine, const Node& term) {
+  if (!is_complex(term.type)) return BALLAST_CHOSEN_ISA(fold_kernels)(combine, term.type, term.opcode).fold;
+  if (term.opcode != Opcode::call) return nullptr;
+  return BALLAST_CHOSEN_ISA(pair_fold_kernel)(static_cast<PairOperation>(term.immediate), real_part(term.type));
+}
+
+}  // namespace
 
 std::optional<Opcode> sole_operation(const Function& combine, size_t component) {
   const Node& node = combine.nodes[combine.results[component]];
@@ -32,20 +42,19 @@ Combiner::Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Bu
 }
 
 bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
-  const auto find = BALLAST_CHOSEN_ISA(fold_kernels);
   for (size_t i = 0; i < size(); ++i) {
     const std::optional<Opcode> opcode = sole_operation(program.combine, i);
     if (!opcode) return false;
     Part& part = parts_[i];
-    part.of_items = find(*opcode, program.accumulator[i], std::nullopt);
+    part.of_items = BALLAST_CHOSEN_ISA(fold_kernels)(*opcode, program.accumulator[i], std::nullopt);
     if (part.of_items.fold == nullptr) return false;
     only_adds_ &= opcode == Opcode::add;
     part.running_sum = BALLAST_CHOSEN_ISA(running_sum_kernels)(program.accumulator[i]);
     const Node& last = program.map.nodes[program.map.results[i]];
-    if (absorb_terms) part.of_terms = find(*opcode, program.accumulator[i], last.opcode);
+    if (absorb_terms) part.fold_terms = absorbing_kernel(*opcode, last);
     part.terms[0] = terms_.size();
-    if (part.of_terms.fold == nullptr) {
-      part.of_terms = part.of_items;
+    if (part.fold_terms == nullptr) {
+      part.fold_terms = part.of_items.fold;
       terms_.push_back(program.map.results[i]);
     } else {
       terms_.push_back(last.operands[0]);
@@ -122,7 +131,7 @@ void Combiner::fold(Items lanes, const Routine& map, int64_t width, int64_t rows
   }
   for (size_t i = 0; i < size(); ++i) {
     const Part& part = parts_[i];
-    part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
+    part.fold_terms(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
   }
 }
 

@@ -67,7 +67,7 @@ class Combiner {
     int64_t bytes;
     RectangleCopy copy;
     FoldKernels of_items{};
-    FoldKernels of_terms{};
+    FoldKernel fold_terms = nullptr;
     std::array<size_t, 2> terms{};
     RunningSumKernels running_sum{};
   };

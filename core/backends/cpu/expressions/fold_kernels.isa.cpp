@@ -143,10 +143,7 @@ NormKernel norm_kernel(DType stored) {
 }
 
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {
-  if (is_complex(type)) {
-    if (term) return {};
-    return type == DType::complex64 ? complex_sum_kernels<float>() : complex_sum_kernels<double>();
-  }
+  if (is_complex(type)) return type == DType::complex64 ? complex_sum_kernels<float>() : complex_sum_kernels<double>();
   if (!term) return with_type(type, [&]<class T>(T) { return plain_kernels<T>(combine); });
   if (combine != Opcode::add || !is_float(type)) return {};
   return type == DType::float32 ? sum_kernels<float>(*term) : sum_kernels<double>(*term);

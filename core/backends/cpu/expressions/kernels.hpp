@@ -60,12 +60,14 @@ enum class PairOperation : uint8_t {
   multiply_add,
 };
 
+// Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
+using FoldKernel = void (*)(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh);
+
 // Kernels for one accumulator component that a single operation combines. They take any count.
 struct FoldKernels {
   // result[i] = earlier[i] + later[i], where the result may be either operand.
   void (*combine)(void* result, const void* earlier, const void* later, int64_t count) = nullptr;
-  // Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
-  void (*fold)(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) = nullptr;
+  FoldKernel fold = nullptr;
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void (*halve)(void* lanes, int64_t filled, int64_t width) = nullptr;
 };
@@ -74,7 +76,7 @@ struct FoldKernels {
 // the search is `fresh`.
 using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
 
-// As FoldKernels::fold on squared moduli, unless some part's magnitude is neither 0 nor in range, which gives false.
+// As a FoldKernel on squared moduli, unless some part's magnitude is neither 0 nor in range, which gives false.
 using NormKernel = bool (*)(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
                             double highest);
 
@@ -103,8 +105,9 @@ BALLAST_IN_EACH_ISA(
 
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
-    SearchKernel search_kernel(DType type, bool greatest); NormKernel norm_kernel(DType stored);
-    RunningSumKernels running_sum_kernels(DType type);
+    // Sums what `term` makes of complex a[i] and b[i]. Null unless that is a product.
+    FoldKernel pair_fold_kernel(PairOperation term, DType part); SearchKernel search_kernel(DType type, bool greatest);
+    NormKernel norm_kernel(DType stored); RunningSumKernels running_sum_kernels(DType type);
 
     RectangleCopy rectangle_copy(int64_t bytes);
     // Writes past the cache. No other thread may read the target until this one has called `finish_streaming`.

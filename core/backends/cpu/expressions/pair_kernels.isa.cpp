@@ -5,11 +5,11 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
-template <class T>
+template <class T, int kBytes = kVectorBytes>
 struct Pairs {
-  using S = Simd<T>;
+  using S = Simd<T, kBytes>;
   using Vector = typename S::Vector;
-  using Integers = typename Simd<Bits<T>>::Vector;
+  using Integers = typename Simd<Bits<T>, kBytes>::Vector;
   using Complex = std::array<T, 2>;
   static constexpr int kPairs = S::kLanes / 2;
   static constexpr auto kSign = std::bit_cast<Bits<T>>(T{-0.0});
@@ -67,6 +67,39 @@ struct Pairs {
     });
   }
 
+  // Columns from `first` on, of which the last few go to the narrowest vectors.
+  template <bool kConjugate, int kRows>
+  static void add_products(Complex* lanes, const Complex* z, const Complex* w, int64_t first, int64_t width,
+                           bool fresh) {
+    int64_t i = first;
+    for (; i + kPairs <= width; i += kPairs) {
+      const auto term = [&](int row) {
+        return product<kConjugate>(S::load(z + row * width + i), S::load(w + row * width + i));
+      };
+      Vector sum = fresh ? term(0) : S::load(lanes + i) + term(0);
+      for (int row = 1; row < kRows; ++row) sum += term(row);
+      S::store(lanes + i, sum);
+    }
+    if constexpr (kPairs > 1) {
+      Pairs<T, sizeof(Complex)>::template add_products<kConjugate, kRows>(lanes, z, w, i, width, fresh);
+    }
+  }
+
+  template <bool kConjugate>
+  static void fold_products(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) {
+    for (int64_t row = 0, taken = 0; row < rows; row += taken, fresh = false) {
+      taken = rows - row < 4 ? 1 : 4;
+      const auto add = taken == 1 ? add_products<kConjugate, 1> : add_products<kConjugate, 4>;
+      add(static_cast<Complex*>(lanes), static_cast<const Complex*>(a) + row * width,
+          static_cast<const Complex*>(b) + row * width, 0, width, fresh);
+    }
+  }
+
+  static FoldKernel fold_kernel(PairOperation term) {
+    if (term == PairOperation::multiply) return fold_products<false>;
+    return term == PairOperation::conjugate_multiply ? fold_products<true> : nullptr;
+  }
+
   static Kernel kernel(PairOperation operation) {
     using V = Vector;
     switch (operation) {
@@ -86,6 +119,10 @@ struct Pairs {
 };
 
 }  // namespace
+
+FoldKernel pair_fold_kernel(PairOperation term, DType part) {
+  return part == DType::float32 ? Pairs<float>::fold_kernel(term) : Pairs<double>::fold_kernel(term);
+}
 
 Kernel pair_kernel(PairOperation operation, DType part) {
   return part == DType::float32 ? Pairs<float>::kernel(operation) : Pairs<double>::kernel(operation);

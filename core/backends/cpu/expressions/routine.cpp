@@ -106,6 +106,9 @@ void Routine::place_registers(const Listing& listing, const Interface& interface
   capacity_ = std::clamp<int64_t>(std::bit_floor<uint64_t>(kRegisterBudget / std::max<int64_t>(element_bytes, 1)),
                                   4 * kChunk, kMaxBlock);
 
+  // Inputs that are only passed on are usually read in place, and their registers stay untouched.
+  if (listing.body.empty()) capacity_ = std::min(4 * capacity_, kMaxBlock);
+
   // The spare chunk takes reads past a block's end, and keeps registers from sharing cache sets.
   std::vector<int64_t> offsets{0};
   for (const Register& r : file)
