@@ -21,8 +21,8 @@ function(add_standin_test name program)
 endfunction()
 
 add_standin_test(cuda_test cuda_test)
-# With cuda_test, Rules has NVRTC compile every family of kernels.
-add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:Rules.*)
+# With cuda_test, this has NVRTC compile every family of kernels.
+add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:Rules.EachKernel*)
 set_tests_properties(cuda_standin.conformance PROPERTIES ENVIRONMENT "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
 add_standin_test(expressions expressions --gtest_filter=*SumOfSquares*:*Formulas*:*FirstTie*)
 

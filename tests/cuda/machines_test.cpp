@@ -110,6 +110,17 @@ TEST(Machine, OurKernelsTakeWhatCublasLacks) {
   EXPECT_EQ(cuda_standin_calls(CUDA_STANDIN_CUBLAS), 0);
 }
 
+TEST(Machine, OurKernelsTakeOverWhileThereIsNoRoomForCublas) {
+  machine().memory_bytes = 40 << 20;
+  const Device device = cuda();
+  Array filler = create(device, BALLAST_UINT8, {20 << 20});
+  EXPECT_EQ(sum_by_gemm(device, 1), kOrder);
+  EXPECT_EQ(cuda_standin_calls(CUDA_STANDIN_CUBLAS), 0);
+  filler.reset();
+  EXPECT_EQ(sum_by_gemm(device, 1), kOrder);
+  EXPECT_EQ(cuda_standin_calls(CUDA_STANDIN_CUBLAS), 1);
+}
+
 TEST(Machine, TwoGpusKeepTheirMemoryApart) {
   machine().devices = 2;
   const Device second = open_device("cuda:1");

@@ -61,6 +61,7 @@ TEST_P(Streams, TransfersCrossEveryEdgeOfTheStagingBuffer) {
   const Device device = cuda();
   std::vector<Array> arrays;
   const Shape counts{1, kHalf - 16, 17, kHalf, 3, kHalf + 1, 2 * kHalf, 5, 5 * kHalf + 7, 1};
+  arrays.reserve(counts.size());
   for (size_t i = 0; i < counts.size(); ++i) arrays.push_back(upload(device, counting(counts[i], i)));
   for (size_t i = 0; i < counts.size(); ++i) {
     const Array between = upload(device, Floats{-1});
@@ -73,6 +74,7 @@ TEST_P(Streams, ThreadsMultiplyAtOnce) {
   const Device device = cuda();
   const Array ones = square_of(device, 1);
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (int i = 0; i < 8; ++i) {
     threads.emplace_back([&, i] {
       for (int round = 0; round < 10; ++round) {

@@ -168,7 +168,9 @@ bool CudaQueue::vendor_run(const Gemm& any_layout) {
   if (!strided && !one_by_one && !workarounds::suits_pointer_arrays(op)) return false;
 
   const Current current = context_.enter();
-  GemmCall call(cublas(op.dtype, op.precision), op);
+  const Cublas* blas = cublas(op.dtype, op.precision);
+  if (blas == nullptr) return false;
+  GemmCall call(*blas, op);
   if (strided) return call.by_strides();
   return one_by_one ? call.item_by_item() : call.by_pointer_arrays(*this);
 }
@@ -181,17 +183,18 @@ bool CudaQueue::vendor_run(const MatVec& op) {
   if (!general && (reads_as_conjugate(a) || !fills_a_call(op, a.rows, 1, a.cols))) return false;
 
   const Current current = context_.enter();
-  const Cublas& blas = cublas(op.dtype);
+  const Cublas* blas = cublas(op.dtype);
+  if (blas == nullptr) return false;
   HostScalar alpha(op.alpha, op.dtype);
   HostScalar beta(op.beta, op.dtype);
   return for_each_item(op, [&](int64_t item) {
     const auto call = [&](const auto& family, auto... shape) {
-      return blas.call(family, op.dtype, shape..., alpha.pointer(), start_of(a, op.dtype, item), a.leading_dimension(),
-                       start_of(op.x, op.dtype, item), op.x.stride, beta.pointer(), start_of(op.y, op.dtype, item),
-                       op.y.stride);
+      return blas->call(family, op.dtype, shape..., alpha.pointer(), start_of(a, op.dtype, item), a.leading_dimension(),
+                        start_of(op.x, op.dtype, item), op.x.stride, beta.pointer(), start_of(op.y, op.dtype, item),
+                        op.y.stride);
     };
-    if (general) return call(blas.routines().gemv, operation(a), as_stored(a).rows, as_stored(a).cols);
-    return call(a.structure == Structure::hermitian ? blas.routines().hemv : blas.routines().symv, fill_mode(a),
+    if (general) return call(blas->routines().gemv, operation(a), as_stored(a).rows, as_stored(a).cols);
+    return call(a.structure == Structure::hermitian ? blas->routines().hemv : blas->routines().symv, fill_mode(a),
                 a.rows);
   });
 }
@@ -207,14 +210,15 @@ bool CudaQueue::vendor_run(const Symm& op) {
   if (!fills_a_call(op, c.rows, c.cols, a.rows)) return false;
 
   const Current current = context_.enter();
-  const Cublas& blas = cublas(op.dtype);
+  const Cublas* blas = cublas(op.dtype);
+  if (blas == nullptr) return false;
   HostScalar alpha(op.alpha, op.dtype);
   HostScalar beta(op.beta, op.dtype);
   return for_each_item(op, [&](int64_t item) {
-    return blas.call(a.structure == Structure::hermitian ? blas.routines().hemm : blas.routines().symm, op.dtype,
-                     on_left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT, fill_mode(a), c.rows, c.cols, alpha.pointer(),
-                     start_of(a, op.dtype, item), a.leading_dimension(), start_of(b, op.dtype, item),
-                     b.leading_dimension(), beta.pointer(), start_of(c, op.dtype, item), c.leading_dimension());
+    return blas->call(a.structure == Structure::hermitian ? blas->routines().hemm : blas->routines().symm, op.dtype,
+                      on_left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT, fill_mode(a), c.rows, c.cols, alpha.pointer(),
+                      start_of(a, op.dtype, item), a.leading_dimension(), start_of(b, op.dtype, item),
+                      b.leading_dimension(), beta.pointer(), start_of(c, op.dtype, item), c.leading_dimension());
   });
 }
 
@@ -230,15 +234,16 @@ bool CudaQueue::vendor_run(const RankK& op) {
   if (!are_aligned(op.dtype, a, b, c) || !fills_a_call(op, c.rows, c.rows, a.cols)) return false;
 
   const Current current = context_.enter();
-  const Cublas& blas = cublas(op.dtype);
-  const CublasApi& routines = blas.routines();
+  const Cublas* blas = cublas(op.dtype);
+  if (blas == nullptr) return false;
+  const CublasApi& routines = blas->routines();
   HostScalar alpha(flip ? op.alpha.conjugate() : op.alpha, op.dtype);
   HostScalar beta(op.beta, op.dtype);
   return for_each_item(op, [&](int64_t item) {
     const auto call = [&](const auto& family, auto... second) {
-      return blas.call(family, op.dtype, fill_mode(c), operation(a), c.rows, a.cols, alpha.pointer(),
-                       start_of(a, op.dtype, item), a.leading_dimension(), second..., beta.pointer(),
-                       start_of(c, op.dtype, item), c.leading_dimension());
+      return blas->call(family, op.dtype, fill_mode(c), operation(a), c.rows, a.cols, alpha.pointer(),
+                        start_of(a, op.dtype, item), a.leading_dimension(), second..., beta.pointer(),
+                        start_of(c, op.dtype, item), c.leading_dimension());
     };
     if (!op.b) return hermitian ? call(routines.herk) : call(routines.syrk);
     const Untyped second = start_of(b, op.dtype, item);

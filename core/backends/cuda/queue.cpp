@@ -70,11 +70,16 @@ Staging& CudaQueue::staging() {
   return *staging_;
 }
 
-const Cublas& CudaQueue::cublas(DType dtype, Precision precision) {
+const Cublas* CudaQueue::cublas(DType dtype, Precision precision) {
   if (!cublas_) cublas_ = shared_.cublas.take(stream_);
-  if (!cublas_) cublas_ = std::make_unique<Cublas>(context_);
+  try {
+    if (!cublas_) cublas_ = std::make_unique<Cublas>(context_);
+  } catch (const Error& error) {
+    if (error.status() == Status::out_of_memory) return nullptr;
+    throw;
+  }
   cublas_->prepare(stream_, dtype, precision);
-  return *cublas_;
+  return cublas_.get();
 }
 
 }  // namespace ballast::cuda

@@ -47,8 +47,8 @@ class CudaQueue final : public kernels::KernelQueue {
 
   // Each is had on first use, and needs the context to be current.
   Staging& staging();
-  // Ready for a product of `dtype` on this stream.
-  const Cublas& cublas(DType dtype, Precision precision = Precision::full);
+  // Ready for a product of `dtype` on this stream. Null while the GPU is too full for it; our kernels need no room.
+  const Cublas* cublas(DType dtype, Precision precision = Precision::full);
 
   Shared& shared_;
   const Context& context_;

@@ -41,7 +41,7 @@ class HandleCall : public Call {
   }
 
   // Queues `batch` products: `shape`, with the addresses that place(item, product) sets when it runs.
-  cublasStatus_t submit(Product shape, int64_t batch, std::function<void(int64_t, Product&)> place) const {
+  cublasStatus_t submit(Product shape, int64_t batch, const std::function<void(int64_t, Product&)>& place) const {
     if (status(CUDA_STANDIN_CUBLAS, CUDA_ERROR_UNKNOWN) != CUDA_SUCCESS) return CUBLAS_STATUS_EXECUTION_FAILED;
     require(state.stream && state.math_mode, name_, " without a stream or a math mode set");
     require(state.workspace != 0, name_, " without a workspace, which setting the stream discards");

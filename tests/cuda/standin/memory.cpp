@@ -100,8 +100,8 @@ CUresult cuMemcpyDtoHAsync_v2(void* host, CUdeviceptr device, size_t bytes, CUst
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values, CUdeviceptr address) {
   const Call call(__func__);
   auto found = machine().device_blocks.upper_bound(address);
-  const bool on_device =
-      found != machine().device_blocks.begin() && (--found, address - found->first < found->second.bytes);
+  if (found != machine().device_blocks.begin()) --found;
+  const bool on_device = found != machine().device_blocks.end() && address - found->first < found->second.bytes;
   const bool pinned = is_pinned(reinterpret_cast<void*>(address), 1);
   const Block block = on_device ? found->second : Block{nullptr, 0};
   for (unsigned i = 0; i < count; ++i) {
