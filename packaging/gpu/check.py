@@ -93,8 +93,10 @@ def conformance(deadline: float) -> list[Outcome]:
         return together(
             partial(run, [PROGRAMS / "five_jobs", DEVICE], deadline),
             partial(run, [PROGRAMS / "cuda_test"], deadline),
-            partial(run, [PROGRAMS / "conformance", "--gtest_filter=Rules.*"], deadline, BALLAST_LOG=calls.name),
-            *shards([PROGRAMS / "conformance", "--gtest_filter=-Rules.*"], deadline),
+            partial(
+                run, [PROGRAMS / "conformance", "--gtest_filter=Rules.*:Largest.*"], deadline, BALLAST_LOG=calls.name
+            ),
+            *shards([PROGRAMS / "conformance", "--gtest_filter=-Rules.*:Largest.*"], deadline),
         )
 
 

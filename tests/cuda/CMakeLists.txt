@@ -26,7 +26,7 @@ add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:Rules.EachKer
 set_tests_properties(cuda_standin.conformance PROPERTIES ENVIRONMENT "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
 add_standin_test(expressions expressions --gtest_filter=*SumOfSquares*:*Formulas*:*FirstTie*)
 
-add_standin_test(conformance_long conformance --gtest_filter=*/cuda_0-Rules.*:*AtOrder4096/*)
+add_standin_test(conformance_long conformance --gtest_filter=*/cuda_0-Rules.*:Largest.*:*AtOrder4096/*)
 add_standin_test(expressions_long expressions --gtest_filter=*/cuda_0)
 set_tests_properties(cuda_standin.conformance_long cuda_standin.expressions_long PROPERTIES LABELS long TIMEOUT 7200)
 
