@@ -112,7 +112,7 @@ TEST_P(LargeOffsets, VendorSizedProducts) {
   EXPECT_TRUE(holds_only(c, 16 * kOrder));
   const Array y = at(kFar + 1024, {kOrder}, {1}, Numbers(kOrder, kNaN));
   gemv(spread, select(fractions, 0, 0), y);
-  EXPECT_TRUE(holds_only(y, kOrder / 2));
+  EXPECT_TRUE(holds_only(y, kOrder / 2.0));
   expect_only({spread, y});
 }
 

@@ -10,6 +10,8 @@ struct Pair {
   Real real;
   Real imag;
 };
+template struct Pair<float>;
+template struct Pair<double>;
 
 template <class Result, class Function, class... Arguments>
 Result on_host(const char* routine, Function function, const Arguments&... arguments) {
