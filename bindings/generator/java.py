@@ -61,8 +61,8 @@ def _blas(spec: Spec) -> dict[str, str]:
     methods = [each for routine in spec.routines if routine.group != "statistics" for each in overloads(routine)]
     doc = javadoc(
         "BLAS on any views, batched over leading axes.",
-        "Arguments stand in BLAS's order, less the sizes, which the arrays know. Shorter overloads leave out the flags, "
-        "the coefficients or the output, which is then a new array. Each may take a stream first.",
+        "Arguments stand in BLAS's order, less the sizes, which the arrays know. Shorter overloads leave out the "
+        "flags, the coefficients or the output, which is then a new array. Each may take a stream first.",
     )
     return source_file("Blas", doc + block("public final class Blas", ["private Blas() {}", *methods]))
 

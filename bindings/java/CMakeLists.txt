@@ -63,14 +63,15 @@ add_custom_target(ballast_java ALL DEPENDS "${output}/ballast.jar")
 add_dependencies(ballast_java ballast_jni)
 
 if(BALLAST_TESTS)
-  # What -Xcheck:jni finds is only printed, so the output decides too.
+  # What -Xcheck:jni finds is only printed, so the output decides too. Its note on signal handlers does not: that comes
+  # whenever it looks while a driver is starting, before they are put back.
   function(ballast_add_junit name)
     add_test(NAME ${name}
              COMMAND "${jdk}/bin/java" -Xcheck:jni -XX:TieredStopAtLevel=1 -ea "-Dballast.natives=$<TARGET_FILE_DIR:ballast_jni>"
                      "-Dballast.root=${PROJECT_SOURCE_DIR}" -cp "${output}/ballast.jar:${output}/test-classes:${output}/test-libraries/*"
                      org.junit.platform.console.ConsoleLauncher execute --select-package ballast --fail-if-no-tests
                      --disable-banner --disable-ansi-colors --details=tree --details-theme=ascii ${ARGN})
-    set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|Warning:|FATAL ERROR")
+    set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|Warning: Calling|FATAL ERROR")
   endfunction()
   ballast_add_junit(java --exclude-tag long)
   ballast_add_junit(java_long --include-tag long)

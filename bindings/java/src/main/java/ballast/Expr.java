@@ -16,7 +16,12 @@ public final class Expr extends ExprMethods {
     captured = null;
   }
 
-  private Expr(Object captured) {
+  private Expr(Number captured) {
+    super("");
+    this.captured = Objects.requireNonNull(captured, "value");
+  }
+
+  private Expr(NDArray captured) {
     super("");
     this.captured = Objects.requireNonNull(captured, "value");
   }

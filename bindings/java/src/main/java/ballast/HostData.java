@@ -1,5 +1,6 @@
 package ballast;
 
+import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -72,6 +73,9 @@ final class HostData {
     if (items != null) {
       setLength(axis, items.size());
       for (Object item : items) visit(item, axis + 1);
+      if (items.isEmpty() && data instanceof Object[] && data.getClass().getComponentType().isArray()) {
+        visit(Array.newInstance(data.getClass().getComponentType().getComponentType(), 0), axis + 1); // for its type
+      }
     } else if (Objects.requireNonNull(data, "data") instanceof Number || data instanceof Boolean) {
       setRank(axis);
       boxed.add(data);
