@@ -3,6 +3,7 @@
 
 #include "backend/driver.hpp"
 #include "backends/opencl/opencl_driver.hpp"
+#include "backends/opencl/quiet_start.hpp"
 
 // Starting a driver may replace the host's signal handlers at any step, so each entry point here guards them.
 namespace ballast::opencl {
@@ -21,6 +22,7 @@ bool is_usable(cl_device_id device) {
 
 // In the loader's order. A loader without drivers, and a driver without devices, each answer with an error.
 std::vector<cl_device_id> usable_devices() {
+  start_drivers_quietly();
   const auto list = [](auto& items, auto query) {
     cl_uint count = 0;
     if (query(0, nullptr, &count) != CL_SUCCESS || count == 0) return;
