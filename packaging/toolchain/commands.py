@@ -4,6 +4,7 @@
   python [ARGS]               Python, with the current build importable
   test [--long] [CTEST ARGS]  every suite, in every language; --long adds the slow ones
   bench [ARGS]                Ballast beside its peers
+  package                     the wheel, the jar, the NuGet package and the C archive, in dist/
   gpu-bundle                  one archive that tests and times this build on a GPU host with no network
   lint                        formatting and static checks
 
@@ -23,7 +24,8 @@ from . import needs
 from .build import build
 from .installers import ensure
 from .lint import run_linters
-from .places import BUILD, PEERS, PYTHON, ROOT
+from .packages import pack_all
+from .places import BUILD, DIST, PEERS, PYTHON, ROOT
 from .process import Failure, Word, environment, say
 
 
@@ -70,6 +72,14 @@ def bench(args: list[str]) -> None:
     become(env, PEERS / "bin" / "python", "-s", ROOT / "tests" / "bench" / "main.py", *args)
 
 
+def package(args: list[str]) -> None:
+    if args:
+        raise Failure("package takes no arguments")
+    ensure(needs.to_test())
+    build("ballast_packaged", require_all=True, quiet=True)
+    print(*pack_all(DIST), sep="\n")
+
+
 def gpu_bundle(args: list[str]) -> None:
     if args:
         raise Failure("gpu-bundle takes no arguments")
@@ -88,7 +98,7 @@ def lint(args: list[str]) -> None:
 
 
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
-    command.__name__.replace("_", "-"): command for command in (demo, python, test, bench, gpu_bundle, lint)
+    command.__name__.replace("_", "-"): command for command in (demo, python, test, bench, package, gpu_bundle, lint)
 }
 
 

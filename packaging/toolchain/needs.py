@@ -52,7 +52,8 @@ def to_build(*, cuda_without_driver: bool = False) -> list[Installer]:
 
 
 def to_test() -> list[Installer]:
-    needs = [*to_build(cuda_without_driver=True), Wheels("test"), Debian.listed("test")]
+    """Also what the packages need, since tests install them."""
+    needs = [*to_build(cuda_without_driver=True), Wheels("test"), Wheels("package"), Debian.listed("test")]
     if DOTNET.is_dir() or not has_own_dotnet_sdk():
         needs.append(Conda(DOTNET, read_list("conda-dotnet"), ", or install Microsoft's .NET SDK 8"))
     return needs

@@ -6,6 +6,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 PYTHON_PACKAGES = BUILD / "python"
+DIST = ROOT / "dist"
 LISTS = Path(__file__).resolve().parent / "lists"
 
 TOOLS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "ballast-dev"

@@ -40,9 +40,6 @@ def environment() -> dict[str, str]:
     prepend("PATH", VENV / "bin")
     prepend("PYTHONPATH", PYTHON_PACKAGES)
     return env | {
-        # Paths relative to the checkout let every clone share one compiler cache.
-        "CCACHE_BASEDIR": str(ROOT),
-        "CCACHE_NOHASHDIR": "1",
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
         "DOTNET_NOLOGO": "1",
         # Build servers would outlive the command and hold its pipes and locks open.
@@ -69,7 +66,7 @@ def capture(*command: Word, **variables: str) -> subprocess.CompletedProcess[str
 def output_of(*command: Word) -> str:
     result = capture(*command)
     if result.returncode != 0:
-        raise Failure(f"this failed with status {result.returncode}: {spell(*command)}\n{result.stderr}")
+        raise Failure(f"this failed with status {result.returncode}: {spell(*command)}\n{result.stdout}{result.stderr}")
     return result.stdout
 
 

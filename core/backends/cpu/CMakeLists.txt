@@ -14,9 +14,7 @@ function(ballast_add_isa name)
   target_sources(ballast_core PRIVATE $<TARGET_OBJECTS:ballast_cpu_${name}>)
 endfunction()
 
-if(isa_sources)
-  ballast_add_isa(avx2 -march=x86-64-v3)
-  ballast_add_isa(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
-endif()
+ballast_add_isa(avx2 -march=x86-64-v3)
+ballast_add_isa(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 
-include(blas/OpenBLAS.cmake OPTIONAL)
+include(blas/OpenBLAS.cmake)

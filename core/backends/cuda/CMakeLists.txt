@@ -10,9 +10,13 @@ foreach(root IN ITEMS ${wheel_roots} $ENV{CUDA_HOME} $ENV{CUDA_PATH} /usr/local/
   endif()
 
   ballast_add_backend(cuda)
-  target_include_directories(ballast_cuda SYSTEM PRIVATE "${headers}")
+  ballast_include_vendor(ballast_cuda "${headers}")
   set_target_properties(ballast_cuda PROPERTIES BALLAST_CUDA_ROOT "${root}")
-  set_property(SOURCE toolkit.cpp PROPERTY COMPILE_DEFINITIONS BALLAST_CUDA_BUILD_ROOT="${root}")
+  if(root IN_LIST wheel_roots)
+    # The build tree finds the wheels' libraries as a package does: in a folder beside its own.
+    cmake_path(GET root PARENT_PATH wheels)
+    file(CREATE_LINK "${wheels}" "${PROJECT_BINARY_DIR}/nvidia" SYMBOLIC)
+  endif()
   return()
 endforeach()
 ballast_skip(cuda "the headers of CUDA 12 or 13 are in neither Python's wheels, CUDA_HOME, /usr/local/cuda nor /usr")

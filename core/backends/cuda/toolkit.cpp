@@ -1,6 +1,8 @@
 #include "backends/cuda/toolkit.hpp"
 
+#include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/platform.hpp"
@@ -8,28 +10,54 @@
 namespace ballast::cuda {
 namespace {
 
+namespace fs = std::filesystem;
+
 // Newest first. A driver runs older majors too, and CUDA 13 dropped the GPUs before compute capability 7.5.
 std::vector<int> usable_majors(const Context& context) {
   if (driver_version() >= 13000 && context.capability() >= 75) return {13, 12};
   return {12};
 }
 
+// Such as /tmp, where another user could plant a library.
+bool is_public(const fs::path& folder) {
+  std::error_code ignored;
+  constexpr fs::perms kPublic = fs::perms::others_write | fs::perms::sticky_bit;
+  return (fs::status(folder, ignored).permissions() & kPublic) == kPublic;
+}
+
+// Where pip may have put NVIDIA's wheels. Those beside ours come first: a package that is imported later gets whichever
+// copy is loaded, and expects those. The others serve programs that are not Python's.
+std::vector<fs::path> wheel_folders() {
+  std::vector<fs::path> result;
+  fs::path folder = platform::own_folder();
+  if (!is_public(folder.parent_path())) {  // a jar's natives are unpacked there, into a folder that is soon gone
+    for (; result.size() < 4 && folder.has_relative_path() && !is_public(folder); folder = folder.parent_path()) {
+      result.push_back(folder);
+    }
+  }
+  for (const auto& [variable, lib] :
+       {std::pair{"VIRTUAL_ENV", "/lib"}, {"CONDA_PREFIX", "/lib"}, {"HOME", "/.local/lib"}}) {
+    const std::string root = platform::environment(variable);
+    if (root.empty()) continue;
+    std::error_code error;
+    for (fs::directory_iterator entry(root + lib, error), end; entry != end; entry.increment(error)) {
+      if (entry->path().filename().string().starts_with("python3")) result.push_back(entry->path() / "site-packages");
+    }
+  }
+  return result;
+}
+
 // Prefixes of the file's name, in the order tried. The empty one leaves the search to the system's loader.
 std::vector<std::string> places(const Component& component, int major) {
-  // Wheels beside ours come first: a package that is imported later gets whichever copy is loaded, and expects those.
   std::vector<std::string> result;
-  const std::string wheel = concat("/nvidia/", major == 12 ? component.folder : "cu13", "/lib/");
-  std::string folder = platform::own_folder();
-  for (int level = 0; level < 3 && !folder.empty(); ++level) {
-    result.push_back(folder + wheel);
-    folder.resize(folder.rfind('/'));
+  for (const fs::path& folder : wheel_folders()) {
+    result.push_back(concat(folder.string(), "/nvidia/", major == 12 ? component.folder : "cu13", "/lib/"));
   }
   result.emplace_back();
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const std::string root = platform::environment(variable); !root.empty()) result.push_back(root + "/lib64/");
   }
-  result.insert(result.end(), {"/usr/local/cuda/lib64/", concat("/usr/local/cuda-", major, "/lib64/"),
-                               BALLAST_CUDA_BUILD_ROOT "/lib/", BALLAST_CUDA_BUILD_ROOT "/lib64/"});
+  result.insert(result.end(), {"/usr/local/cuda/lib64/", concat("/usr/local/cuda-", major, "/lib64/")});
   return result;
 }
 

@@ -1,6 +1,6 @@
 #include "backends/opencl/clblast.hpp"
 
-#if __has_include(<clblast_c.h>) && __has_include(<clblast.h>)
+#ifdef BALLAST_HAS_CLBLAST
 
 #include <clblast.h>
 #include <clblast_c.h>
