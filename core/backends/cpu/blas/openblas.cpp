@@ -11,8 +11,11 @@ constexpr std::string_view kRemedy =
 
 // Each is opened locally, and the private copy's names are prefixed, so another BLAS in the process is left alone.
 Library OpenBlas::open() {
-  const std::string own_copy = platform::own_folder() + "/ballast_libs/libscipy_openblas.so";
-  return {"OpenBLAS", {own_copy, "libopenblas.so.0", "libscipy_openblas.so"}, kRemedy};
+  const std::string folder = platform::own_folder();
+  // A NuGet package can have no subfolder, so there the private copy lies directly beside the library.
+  const std::string own_copy = folder + "/ballast_libs/libscipy_openblas.so";
+  const std::string flat_copy = folder + "/libscipy_openblas.so";
+  return {"OpenBLAS", {own_copy, flat_copy, "libopenblas.so.0", "libscipy_openblas.so"}, kRemedy};
 }
 
 OpenBlas::OpenBlas() {
