@@ -1,0 +1,51 @@
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+
+namespace Ballast.Tests;
+
+public static class ProcessTests
+{
+    public static void HardwareFaultsStillBecomeExceptions(Device device)
+    {
+        using var x = device.Full(1f, 4);
+        x.Synchronize();
+        Check.OnThreads(2, _ =>
+        {
+            for (int i = 0; i < 200; i++)
+            {
+                Check.Throws<NullReferenceException>(() => LengthOf(null!));
+                Check.Throws<DivideByZeroException>(() => Divide(7, 0));
+            }
+        });
+    }
+
+    public static async Task ExitWithWorkQueuedIsSilent(Device device)
+    {
+        string[] arguments = [typeof(Runner).Assembly.Location, "--child", device.Name];
+        using var child = Process.Start(new ProcessStartInfo(Environment.ProcessPath!, arguments)
+        {
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+        })!;
+        string[] printed = await Task.WhenAll(child.StandardOutput.ReadToEndAsync(), child.StandardError.ReadToEndAsync());
+        await child.WaitForExitAsync();
+        Check.Equal((0, ""), (child.ExitCode, string.Concat(printed)));
+    }
+
+    /// <summary>Also a cold start: the process's first calls come from eight threads at once.</summary>
+    internal static void ExitWithWorkQueued(string name)
+    {
+        Check.OnThreads(8, _ => DeviceTests.SquareOnAStreamOfItsOwn(Device.Open(name)));
+        var x = Device.Open(name).Allocate<float>(1 << 22);
+        for (int i = 0; i < 50; i++)
+        {
+            x.Fill(i);
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static int LengthOf(int[] values) => values.Length;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static int Divide(int x, int y) => x / y;
+}

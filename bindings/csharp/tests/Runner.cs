@@ -1,0 +1,86 @@
+using System.Reflection;
+
+namespace Ballast.Tests;
+
+/// <summary>Marks a test that runs only with --long.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+internal sealed class LongAttribute : Attribute;
+
+/// <summary>
+/// Runs each public method of each class named *Tests, once for each device if it takes one. Any other argument than
+/// --long, --child NAME and --call-cost LIBRARY picks tests by a part of their name.
+/// </summary>
+internal static class Runner
+{
+    private static readonly string[] Backends = ["cpu", "opencl", "cuda"];
+
+    private static int s_passed, s_failed, s_skipped;
+
+    private static async Task<int> Main(string[] args)
+    {
+        switch (args)
+        {
+            case ["--child", string name]:
+                ProcessTests.ExitWithWorkQueued(name);
+                return 0;
+            case ["--call-cost", string openBlas]:
+                CallCost.Measure(openBlas);
+                return 0;
+        }
+        IEnumerable<MethodInfo> tests = typeof(Runner).Assembly.GetExportedTypes()
+            .Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
+            .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
+            .Where(test => test.IsDefined(typeof(LongAttribute)) == args.Contains("--long"))
+            .Where(test => args.All(word => word == "--long" || NameOf(test).Contains(word)));
+        foreach (MethodInfo test in tests)
+        {
+            foreach (string? backend in test.GetParameters() is [] ? new string?[1] : Backends)
+            {
+                await Run(test, backend);
+            }
+        }
+        Console.WriteLine($"{s_passed} passed, {s_failed} failed, {s_skipped} skipped");
+        return s_failed == 0 && s_passed > 0 ? 0 : 1;
+    }
+
+    /// <summary>Opens a back end's first device. Without one the test is skipped, unless it is required.</summary>
+    internal static Device Open(string backend)
+    {
+        string[] required = (Environment.GetEnvironmentVariable("BALLAST_REQUIRE") ?? "").Split(',');
+        try
+        {
+            return Device.Open(backend);
+        }
+        catch (UnavailableException) when (!required.Contains(backend))
+        {
+            throw new SkipException();
+        }
+    }
+
+    private static string NameOf(MethodInfo test) => $"{test.DeclaringType!.Name}.{test.Name}";
+
+    private static async Task Run(MethodInfo test, string? backend)
+    {
+        try
+        {
+            using Device? device = backend is null ? null : Open(backend);
+            object?[] arguments = device is null ? [] : [device];
+            if (test.Invoke(null, BindingFlags.DoNotWrapExceptions, null, arguments, null) is Task task)
+            {
+                await task;
+            }
+            s_passed++;
+        }
+        catch (SkipException)
+        {
+            s_skipped++;
+        }
+        catch (Exception failure)
+        {
+            s_failed++;
+            Console.WriteLine($"FAILED {NameOf(test)} {backend}: {failure}");
+        }
+    }
+
+    private sealed class SkipException : Exception;
+}
