@@ -51,6 +51,7 @@ class Parameter:
     doc: str
     default: str | int | bool | None = None  # None where it is required; an enum's default is a member's name
     optional: bool = False  # an output that the routine can make
+    definition: str = ""  # its row in parameters.toml
 
     @property
     def is_operand(self) -> bool:
@@ -141,7 +142,8 @@ def _parameters(entries: list[str], definitions: dict[str, Any]) -> tuple[Parame
     parameters = []
     for entry in entries:
         name, _, definition = entry.partition(":")
-        parameters.append(Parameter(name.rstrip("?"), optional=name.endswith("?"), **definitions[definition or name]))
+        row = definition or name
+        parameters.append(Parameter(name.rstrip("?"), optional=name.endswith("?"), definition=row, **definitions[row]))
     return tuple(parameters)
 
 

@@ -64,7 +64,7 @@ def test(args: list[str]) -> None:
 
 def bench(args: list[str]) -> None:
     ensure(needs.to_bench())
-    build("all", quiet=True)
+    build("ballast_bench", quiet=True)
     # These override OpenBLAS's own choice of kernels, which can halve its speed, for us and for the peers.
     env = {
         name: value for name, value in environment().items() if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")

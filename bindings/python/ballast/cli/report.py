@@ -34,7 +34,8 @@ def best_seconds(work: Callable[[], object], device: bl.Device | None = None, re
 
 
 def duration(seconds: float) -> str:
-    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("us", 1e6)
+    units = (("s", 1.0), ("ms", 1e3), ("us", 1e6))
+    unit, scale = next(((unit, scale) for unit, scale in units if seconds * scale >= 1), ("ns", 1e9))
     value = seconds * scale
     return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f} {unit}"
 

@@ -1,0 +1,1 @@
+"""A case, called from each language."""

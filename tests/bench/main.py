@@ -1,0 +1,29 @@
+"""Times Ballast beside its peers, on every device found. The exit status is 1 if any results disagree."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("filter", nargs="?", default="", help='a regular expression, such as "cpu.*trsm"')
+    parser.add_argument("--out", type=Path, default=ROOT / "build" / "bench", help="the folder for the results")
+    options = parser.parse_args()
+
+    # Idle workers would otherwise spin for 0.1 to 0.2 s, into a rival's turn. These make it about a millisecond, and
+    # are read when a library is loaded.
+    os.environ.update(OPENBLAS_THREAD_TIMEOUT="21", KMP_BLOCKTIME="1")
+    sys.path.append(str(ROOT / "bindings"))
+    sys.dont_write_bytecode = True
+    import targets
+
+    options.out.mkdir(parents=True, exist_ok=True)
+    return 0 if targets.run(options.filter, options.out) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

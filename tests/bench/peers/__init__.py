@@ -1,0 +1,1 @@
+"""What Ballast is timed beside."""

@@ -1,0 +1,97 @@
+"""Timing rivals in turns, and checking that they agree."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# Longer than any library's workers spin, given the settings in main.py.
+REST = 0.002
+SHORTEST_SAMPLE = 2e-4
+SAMPLES_IN_A_TURN = 3
+# Routines that work in place stay finite for this many turns' worth of calls.
+MOST_CALLS = 1000
+
+
+class Skipped(Exception):
+    """A peer, a language or a device is missing."""
+
+
+def nothing() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Runner:
+    """One way to do a piece of work."""
+
+    run: Callable[[int], float]  # the seconds that so many calls take
+    result: Callable[[], Any]  # what the last call gave
+    reset: Callable[[], object] = nothing  # restores what is updated in place
+
+
+def python(
+    call: Callable[[], Any],
+    result: Callable[[], Any] | None = None,
+    reset: Callable[[], object] = nothing,
+    wait: Callable[[], object] = nothing,
+) -> Runner:
+    """Without `result`, it is what the call returns."""
+
+    def run(calls: int) -> float:
+        wait()
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        wait()
+        return time.perf_counter() - start
+
+    return Runner(run, result or call, reset)
+
+
+def best_times(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, float]:
+    """The best time of one call of each. A runner takes no more turns once it has used `patience` seconds."""
+    best = dict.fromkeys(runners, float("inf"))
+    used = dict.fromkeys(runners, 0.0)
+    for _ in range(rounds):
+        for name, runner in runners.items():
+            if used[name] > patience:
+                continue
+            runner.reset()
+            time.sleep(REST)
+            for _ in range(SAMPLES_IN_A_TURN):
+                calls = min(int(SHORTEST_SAMPLE / best[name]) + 1, MOST_CALLS)
+                seconds = runner.run(calls)
+                best[name] = min(best[name], seconds / calls)
+                used[name] += seconds
+                if used[name] > patience:
+                    break
+    return best
+
+
+def first_result(runner: Runner) -> list[np.ndarray]:
+    runner.reset()
+    runner.run(1)
+    found = runner.result()
+    return [np.array(part) for part in (found if isinstance(found, list) else [found])]
+
+
+def agree(found: np.ndarray, expected: np.ndarray, tolerance: float) -> bool:
+    """Floats agree within a fraction of the largest, and integers exactly."""
+    found, expected = found.ravel(), expected.ravel()
+    if found.size != expected.size or expected.dtype.kind not in "fc":
+        return np.array_equal(found, expected)
+    return bool(np.abs(found - expected).max() <= tolerance * np.abs(expected).max())
+
+
+def dissenters(runners: Mapping[str, Runner], tolerance: float) -> list[str]:
+    """Those whose result is not the first runner's. This also lets each compile what it needs."""
+    first, *others = runners
+    expected = first_result(runners[first])
+    return [
+        name
+        for name in others
+        if not all(agree(*pair, tolerance) for pair in zip(first_result(runners[name]), expected, strict=True))
+    ]

@@ -1,0 +1,1 @@
+"""The rows of the table, each with its peers and its target."""

@@ -1,0 +1,148 @@
+"""The CPU's rows. Every rival reads the same memory, and writes to an output that exists."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import Any
+
+import data
+import numpy as np
+import race
+from cases import Case
+from peers import batches, blas
+from peers.batches import module
+
+import ballast as bl
+
+from .row import LEVEL, RULE, Contest, Row, blas_contest, faster
+
+LONG = 1 << 25
+BATCH_ELEMENTS = 1 << 23
+
+
+@cache
+def _vectors() -> tuple[np.ndarray, ...]:
+    """Two inputs, an output and a temporary."""
+    return tuple(data.random(LONG, salt=salt) for salt in range(4))
+
+
+def _torch(call: Callable[..., Any], *arrays: np.ndarray) -> Callable[[], race.Runner]:
+    def make() -> race.Runner:
+        torch = module("torch")
+        return race.python(partial(call, torch, *map(torch.from_numpy, arrays)))
+
+    return make
+
+
+def _numexpr(text: str, **operands: Any) -> Callable[[], race.Runner]:
+    out = operands.pop("out", None)
+    return lambda: race.python(partial(module("numexpr").evaluate, text, operands, out=out))
+
+
+def _plain(call: Callable[[], Any]) -> Callable[[], race.Runner]:
+    return lambda: race.python(call)
+
+
+def sum_of_squares() -> Contest:
+    x, _, t, _ = _vectors()
+    peers = {
+        "NumPy": _plain(lambda: np.square(x, out=t).sum()),
+        "np.dot": _plain(lambda: np.dot(x, x)),
+        "PyTorch": _torch(lambda torch, x, t: torch.square(x, out=t).sum(), x, t),
+    }
+    ours = partial(bl.reduce, bl.from_dlpack(x), map="x => x*x", combine="a, b => a + b", identity=0)
+    return Contest(race.python(ours), peers, x.nbytes, tolerance=1e-2)  # np.dot's sum drifts
+
+
+def largest_difference() -> Contest:
+    x, y, t, _ = _vectors()
+    peers = {
+        "NumPy": _plain(lambda: np.abs(np.subtract(x, y, out=t), out=t).max()),
+        "PyTorch": _torch(lambda torch, x, y, t: torch.sub(x, y, out=t).abs_().max(), x, y, t),
+        "numexpr": _numexpr("max(abs(x - y))", x=x, y=y),
+    }
+    operands = map(bl.from_dlpack, (x, y))
+    ours = partial(bl.reduce, *operands, map="x, y => abs(x - y)", combine="a, b => max(a, b)", identity=0)
+    return Contest(race.python(ours), peers, 2 * x.nbytes)
+
+
+def polynomial() -> Contest:
+    x, y, out, t = _vectors()
+
+    def in_numpy() -> np.ndarray:
+        np.multiply(np.subtract(np.multiply(y, 3, out=t), x, out=t), y, out=t)
+        return np.add(np.multiply(x, 2, out=out), t, out=out)
+
+    def in_torch(torch: Any, x: Any, y: Any, out: Any) -> Any:
+        return torch.mul(x, 2, out=out).addcmul_(y, y, value=3).addcmul_(x, y, value=-1)
+
+    peers = {
+        "NumPy": _plain(in_numpy),
+        "PyTorch": _torch(in_torch, x, y, out),
+        "numexpr": _numexpr("2*x + 3*y*y - x*y", x=x, y=y, out=out),
+    }
+    ours = partial(bl.map, "x, y => 2*x + 3*y*y - x*y", *map(bl.from_dlpack, (x, y)), out=bl.from_dlpack(out))
+    return Contest(race.python(ours), peers, 3 * x.nbytes)
+
+
+def running_sum() -> Contest:
+    x, _, out, _ = _vectors()
+    peers = {
+        "NumPy": _plain(lambda: np.cumsum(x, out=out)),
+        "PyTorch": _torch(lambda torch, x, out: torch.cumsum(x, 0, out=out), x, out),
+    }
+    ours = partial(bl.cumsum, bl.from_dlpack(x), out=bl.from_dlpack(out))
+    return Contest(race.python(ours), peers, 2 * x.nbytes, tolerance=1e-2)  # NumPy's drifts
+
+
+def batched_gemm(m: int, n: int, k: int) -> Contest:
+    count = BATCH_ELEMENTS // max(m * k, k * n, m * n)
+    a, b, c = data.random(count, m, k), data.random(count, k, n, salt=1), data.empty(count, m, n)
+    peers = {
+        "NumPy": _plain(lambda: np.matmul(a, b, out=c)),
+        "PyTorch": _torch(lambda torch, a, b, c: torch.bmm(a, b, out=c), a, b, c),
+        "MKL": partial(batches.mkl_gemm, a, b, c),
+        "LIBXSMM": partial(batches.xsmm_gemm, a, b, c),
+    }
+    ours = race.python(partial(bl.gemm, *map(bl.from_dlpack, (a, b, c))))
+    return Contest(ours, peers, a.nbytes + b.nbytes + c.nbytes, 2 * count * m * n * k)
+
+
+def batched_trsm(n: int, with_numpy: bool) -> Contest:
+    count = BATCH_ELEMENTS // n**2
+    a, b, x = data.triangles(count, n), data.random(count, n, n), data.empty(count, n, n)
+    reset = partial(np.copyto, x, b)
+
+    def in_torch(torch: Any, a: Any, b: Any, x: Any) -> Any:
+        return torch.linalg.solve_triangular(a, b, upper=False, out=x)
+
+    peers = {"MKL": partial(batches.mkl_trsm, a, x, reset), "PyTorch": _torch(in_torch, a, b, x)}
+    if with_numpy:  # it has only a general solve
+        peers["NumPy"] = _plain(partial(np.linalg.solve, a, b))
+    ours = race.python(partial(bl.trsm, bl.from_dlpack(a), bl.from_dlpack(x)), lambda: x, reset)
+    return Contest(ours, peers, 3 * b.nbytes, count * n**3)
+
+
+def _large(device: bl.Device, name: str, dtype: str, layout: Any, n: int) -> Contest:
+    return blas_contest(Case(name, dtype, layout, dict.fromkeys("mnk", n)), device, "OpenBLAS", blas.openblas)
+
+
+def rows(device: bl.Device) -> Iterator[Row]:
+    yield Row("sum of squares, 32M", sum_of_squares, [faster(4, "NumPy"), RULE], "Sum of squares")
+    yield Row("max |x − y|, 32M", largest_difference, [faster(3, "NumPy"), RULE], "max |x − y|")
+    yield Row("2x + 3y² − xy, 32M", polynomial, [faster(3, "numexpr"), RULE], "2x + 3y² − xy")
+    yield Row("running sum, 32M", running_sum, [faster(2, "PyTorch")], "Running sum")
+    for m, n, k in (*((n, n, n) for n in (3, 4, 8, 16, 32)), (5, 7, 6), (19, 13, 23)):
+        shape = f"{n}×{n}" if m == n == k else f"{m}×{k} by {k}×{n}"
+        targets = [faster(2, "NumPy", "PyTorch", "MKL")] * (m <= 8) + [faster(LEVEL, "LIBXSMM")]
+        chart = f"Batched GEMM {shape}" * (m in (4, 8, 32))
+        yield Row(f"batched gemm, {shape}", partial(batched_gemm, m, n, k), targets, chart)
+    for n in (3, 4, 8, 13, 16, 32):
+        targets = [faster(2, "MKL"), *[faster(2, "NumPy", "PyTorch")] * (n in (4, 8))]
+        chart = f"Batched TRSM {n}×{n}" * (n in (4, 8, 32))
+        yield Row(f"batched trsm, {n}×{n}", partial(batched_trsm, n, n in (4, 8)), targets, chart)
+    for names, n in (("gemv symv trsv ger", 4000), ("gemm symm syrk trmm trsm", 1500)):
+        for name in names.split():
+            for dtype, layout in (("float32", "row-major"), ("float64", "column-major")):
+                chart = f"{name.upper()} {n}×{n}" * (dtype == "float32" and name in ("gemv", "gemm", "trsm"))
+                prepare = partial(_large, device, name, dtype, layout, n)
+                yield Row(f"{name} {n}, {dtype}, {layout}", prepare, [faster(LEVEL, "OpenBLAS")], chart)
