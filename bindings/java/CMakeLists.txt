@@ -20,14 +20,15 @@ endif()
 
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 set(output "${CMAKE_CURRENT_BINARY_DIR}/maven")
-ballast_generate(java "${generated}/ballast" Blas.java Calls.java ArrayMethods.java ExprMethods.java BallastException.java)
+set(classes ArrayMethods.java BallastException.java Blas.java Calls.java ExprMethods.java)
+ballast_generate(java "${generated}/ballast" ${classes})
 configure_file(Version.java.in "${generated}/ballast/Version.java")
 
 set(header "${PROJECT_SOURCE_DIR}/capi/include/ballast/ballast.h")
 add_custom_command(
   OUTPUT natives.c "${generated}/ballast/Native.java"
-  COMMAND "${SWIG_EXECUTABLE}" -java -noproxy -Werror -package ballast "-I${PROJECT_SOURCE_DIR}/capi/include" -o natives.c
-          "${CMAKE_CURRENT_SOURCE_DIR}/native/ballast.i"
+  COMMAND "${SWIG_EXECUTABLE}" -java -noproxy -Werror -package ballast "-I${PROJECT_SOURCE_DIR}/capi/include"
+          -o natives.c "${CMAKE_CURRENT_SOURCE_DIR}/native/ballast.i"
   COMMAND "${CMAKE_COMMAND}" -E copy Native.java "${generated}/ballast"
   DEPENDS native/ballast.i "${header}"
   COMMENT "Generating the JNI layer"
@@ -47,16 +48,16 @@ else()
   set(skip_tests true)
 endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.java examples/*.java)
+list(APPEND classes Native.java Version.java)
+list(TRANSFORM classes PREPEND "${generated}/ballast/")
 add_custom_command(
   OUTPUT "${output}/ballast.jar"
-  COMMAND "${CMAKE_COMMAND}" -E env "JAVA_HOME=${jdk}" "MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC $ENV{MAVEN_OPTS}"
+  COMMAND "${CMAKE_COMMAND}" -E env "JAVA_HOME=${jdk}"
+          "MAVEN_OPTS=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC $ENV{MAVEN_OPTS}"
           "${BALLAST_MAVEN}" --batch-mode --quiet --file "${CMAKE_CURRENT_SOURCE_DIR}/pom.xml"
           "-Dballast.generated=${generated}" "-Dballast.output=${output}" -Dmaven.test.skip=${skip_tests} package
   COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${output}/ballast.jar"
-  DEPENDS pom.xml ${sources} "${generated}/ballast/Blas.java" "${generated}/ballast/Calls.java"
-          "${generated}/ballast/ArrayMethods.java" "${generated}/ballast/ExprMethods.java"
-          "${generated}/ballast/BallastException.java" "${generated}/ballast/Native.java"
-          "${generated}/ballast/Version.java" "${header}"
+  DEPENDS pom.xml ${sources} ${classes} "${header}"
   COMMENT "Building ballast.jar"
   VERBATIM)
 add_custom_target(ballast_java ALL DEPENDS "${output}/ballast.jar")
@@ -67,8 +68,9 @@ if(BALLAST_TESTS)
   # whenever it looks while a driver is starting, before they are put back.
   function(ballast_add_junit name)
     add_test(NAME ${name}
-             COMMAND "${jdk}/bin/java" -Xcheck:jni -XX:TieredStopAtLevel=1 -ea "-Dballast.natives=$<TARGET_FILE_DIR:ballast_jni>"
-                     "-Dballast.root=${PROJECT_SOURCE_DIR}" -cp "${output}/ballast.jar:${output}/test-classes:${output}/test-libraries/*"
+             COMMAND "${jdk}/bin/java" -Xcheck:jni -XX:TieredStopAtLevel=1 -ea --enable-native-access=ALL-UNNAMED
+                     "-Dballast.natives=$<TARGET_FILE_DIR:ballast_jni>" "-Dballast.root=${PROJECT_SOURCE_DIR}"
+                     -cp "${output}/ballast.jar:${output}/test-classes:${output}/test-libraries/*"
                      org.junit.platform.console.ConsoleLauncher execute --select-package ballast --fail-if-no-tests
                      --disable-banner --disable-ansi-colors --details=tree --details-theme=ascii ${ARGN})
     set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "WARNING|Warning: Calling|FATAL ERROR")

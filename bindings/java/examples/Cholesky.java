@@ -13,7 +13,7 @@ import ballast.Uplo;
 import java.util.List;
 import java.util.Random;
 
-/** A blocked Cholesky factorisation, in place on views of one matrix. The host never waits until it checks the result. */
+/** A blocked Cholesky factorisation, in place on views of one matrix. The host never waits for a step. */
 public final class Cholesky {
   private static final int BLOCK = 32;
   private static final Lambda ROOT = Lambda.of(Expr::sqrt);

@@ -42,8 +42,8 @@ public abstract sealed class ArrayViews extends ArrayMethods permits NDArray {
    */
   public final long size(long axis) {
     int rank = rank();
-    if (axis < -rank || axis >= rank) throw new BallastException.OutOfRange("axis is " + axis + ", but rank is " + rank);
-    return layout().shape()[(int) (axis < 0 ? axis + rank : axis)];
+    if (axis >= -rank && axis < rank) return layout().shape()[(int) (axis < 0 ? axis + rank : axis)];
+    throw new BallastException.OutOfRange("axis is " + axis + ", but the array has rank " + rank);
   }
 
   /** {@return whether it is row-major with no gaps} */

@@ -2,6 +2,7 @@ package ballast;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -280,13 +281,14 @@ public final class Device extends Resource {
     if (!label(DeviceLabel.BACKEND).equals("cpu")) {
       throw new BallastException.DeviceMismatch("borrow: only the CPU shares a buffer, not " + this + ": use upload");
     }
-    if (!buffer.isDirect() || width > 1 && buffer.order() != ByteOrder.nativeOrder() || buffer.remaining() % width != 0) {
+    boolean swapped = width > 1 && buffer.order() != ByteOrder.nativeOrder();
+    if (!buffer.isDirect() || swapped || buffer.remaining() % width != 0) {
       throw new BallastException.InvalidArgument("borrow: buffer is " + buffer + " in " + buffer.order()
           + " order, but must be direct, in native order and a whole number of " + dtype + " elements");
     }
     ByteBuffer part = buffer.slice();
     return borrow(Native.address(part), dtype, part.capacity() / width, part.isReadOnly(),
-        () -> java.lang.ref.Reference.reachabilityFence(part));
+        () -> Reference.reachabilityFence(part));
   }
 
   /** {@return whether the other object stands for the same device} */

@@ -286,7 +286,7 @@ public final class Fold {
     throw new BallastException.InvalidArgument("a scan takes one axis, but the fold has " + settings.axes.length);
   }
 
-  /** The library takes one list of captures for all three lambdas, so each one's are renumbered to follow the last's. */
+  /** The library takes one list of captures for all three lambdas, so they are renumbered. */
   private static byte[] join(Lambda lambda, List<Object> captures) {
     int first = captures.size();
     Collections.addAll(captures, lambda.captures);

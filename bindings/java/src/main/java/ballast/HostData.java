@@ -151,7 +151,7 @@ final class HostData {
     if (!rows.isEmpty()) throw refusal("mixes boxed numbers with primitive arrays");
     copied = true;
     List<ValueKind> kinds = boxed.stream().map(value -> Marshal.kindOf(value, "data")).distinct().toList();
-    List<Number> numbers = boxed.stream().map(value -> value instanceof Boolean b ? b ? 1 : 0 : (Number) value).toList();
+    List<Number> numbers = boxed.stream().map(HostData::numberOf).toList();
     boolean negative = kinds.contains(ValueKind.UNSIGNED) && numbers.stream().anyMatch(n -> n.doubleValue() < 0);
     if (kinds.contains(ValueKind.COMPLEX)) {
       DoubleBuffer parts = DoubleBuffer.allocate(2 * numbers.size());
@@ -167,6 +167,10 @@ final class HostData {
       add(LongBuffer.wrap(numbers.stream().mapToLong(Number::longValue).toArray()),
           kinds.contains(ValueKind.UNSIGNED) ? DType.UINT64 : DType.INT64);
     }
+  }
+
+  private static Number numberOf(Object boxed) {
+    return boxed instanceof Number number ? number : Integer.valueOf((Boolean) boxed ? 1 : 0);
   }
 
   /** In bulk, through windows on the native memory, since a buffer holds under 2 GiB. */

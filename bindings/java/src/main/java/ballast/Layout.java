@@ -3,8 +3,8 @@ package ballast;
 import java.util.Arrays;
 
 /** A ballast_array_info. It never changes, so an array reads it once. */
-record Layout(DType dtype, long size, boolean contiguous, boolean readOnly, long deviceId, long memory, long memoryBytes,
-    long offset, long[] shape, long[] strides) {
+record Layout(DType dtype, long size, boolean contiguous, boolean readOnly, long deviceId, long memory,
+    long memoryBytes, long offset, long[] shape, long[] strides) {
   private static final int MAX_RANK = 8;
   private static final int SHAPE = 9;
   private static final int STRIDES = SHAPE + MAX_RANK;
@@ -12,8 +12,8 @@ record Layout(DType dtype, long size, boolean contiguous, boolean readOnly, long
 
   static Layout of(long[] words) {
     int rank = (int) words[1];
-    return new Layout(DType.of(words[0]), words[2], words[3] != 0, words[4] != 0, words[5], words[6], words[7], words[8],
-        Arrays.copyOfRange(words, SHAPE, SHAPE + rank), Arrays.copyOfRange(words, STRIDES, STRIDES + rank));
+    return new Layout(DType.of(words[0]), words[2], words[3] != 0, words[4] != 0, words[5], words[6], words[7],
+        words[8], Arrays.copyOfRange(words, SHAPE, SHAPE + rank), Arrays.copyOfRange(words, STRIDES, STRIDES + rank));
   }
 
   static int bytesOf(DType dtype) {

@@ -5,9 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 
 /** Java's values as the C ABI has them, and back. */
@@ -72,24 +69,22 @@ final class Marshal {
     return new long[VALUE_WORDS * values];
   }
 
-  /** Any other number, such as a BigDecimal or Clojure's ratio, is taken as real. */
-  static boolean isInteger(Object value) {
-    return value instanceof Long || value instanceof Integer || value instanceof Short || value instanceof Byte
-        || value instanceof BigInteger || value instanceof AtomicInteger || value instanceof AtomicLong
-        || value instanceof LongAdder;
-  }
-
   static ValueKind kindOf(Object value, String name) {
     if (Objects.requireNonNull(value, name) instanceof NDArray) return ValueKind.ARRAY;
     if (value instanceof Boolean) return ValueKind.BOOL;
     if (value instanceof Complex) return ValueKind.COMPLEX;
-    if (value instanceof BigInteger big && big.bitLength() > 63) {
-      if (big.signum() > 0 && big.bitLength() == 64) return ValueKind.UNSIGNED;
-      throw new BallastException.InvalidArgument(name + " has an integer that does not fit in 64 bits");
+    if (value instanceof Double || value instanceof Float) return ValueKind.REAL;
+    if (value instanceof Long || value instanceof Integer) return ValueKind.SIGNED;
+    if (!(value instanceof Number)) {
+      throw new BallastException.InvalidArgument(
+          name + " has a " + value.getClass().getTypeName() + ", but takes only an NDArray, a Number or a Boolean");
     }
-    if (value instanceof Number) return isInteger(value) ? ValueKind.SIGNED : ValueKind.REAL;
-    throw new BallastException.InvalidArgument(
-        name + " has a " + value.getClass().getTypeName() + ", but takes only an NDArray, a Number or a Boolean");
+    // Only its text says whether a number of another class, such as one of Clojure's, is an integer.
+    if (!value.toString().matches("-?[0-9]+")) return ValueKind.REAL;
+    BigInteger integer = new BigInteger(value.toString());
+    if (integer.bitLength() < 64) return ValueKind.SIGNED;
+    if (integer.bitLength() == 64 && integer.signum() > 0) return ValueKind.UNSIGNED;
+    throw new BallastException.InvalidArgument(name + " has an integer that does not fit in 64 bits");
   }
 
   static long[] values(Object[] values, String name) {

@@ -9,10 +9,10 @@ import java.util.function.Function;
  * A strided array on a device. A view always shares its parent's memory and keeps it alive, so either may be closed
  * first. Negative axes and positions count from the end.
  *
- * <p><b>Host data</b> is a primitive array, a NIO buffer, a number, or arrays and lists of those to any depth. Values are
- * converted as a cast would, and bytes are unsigned. For a complex dtype, floats and doubles are pairs of real and
- * imaginary parts; shorts are the bits of a 16-bit float; a {@code ByteBuffer} holds raw elements of any dtype. A buffer
- * is used from its position to its limit, in its own byte order, and its position does not move.
+ * <p><b>Host data</b> is a primitive array, a NIO buffer, a number, or arrays and lists of those to any depth. Values
+ * are converted as a cast would, and bytes are unsigned. For a complex dtype, floats and doubles are pairs of real and
+ * imaginary parts; shorts are the bits of a 16-bit float; a {@code ByteBuffer} holds raw elements of any dtype. A
+ * buffer is used from its position to its limit, in its own byte order, and its position does not move.
  *
  * <p>A single element is a {@code Double}, a {@link Complex}, or a {@code Long}, which is 0 or 1 for BOOL. A UINT64
  * beyond a long is a {@code BigInteger}.
@@ -292,7 +292,7 @@ public final class NDArray extends ArrayViews {
 
   private int hostRows() {
     if (rank() == 2) return hostLength(size(0), 1);
-    throw new BallastException.ShapeMismatch("the array has shape " + Arrays.toString(shape()) + ", which is no matrix");
+    throw new BallastException.ShapeMismatch("an array of shape " + Arrays.toString(shape()) + " is no matrix");
   }
 
   private int hostLength(long elements) {

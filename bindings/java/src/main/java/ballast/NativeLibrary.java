@@ -97,8 +97,8 @@ final class NativeLibrary {
         tried.append("\n  ").append(parent).append(": ").append(failure);
       }
     }
-    throw new UnsatisfiedLinkError("Ballast's natives could not be loaded. Unpack " + PREFIX + " from the jar, and set -D"
-        + PROPERTY + " to that folder. Tried:" + tried);
+    throw new UnsatisfiedLinkError("Ballast's natives could not be loaded. Unpack " + PREFIX + " from the jar"
+        + ", and set -D" + PROPERTY + " to that folder. Tried:" + tried);
   }
 
   private static void loadCopy(Unpacker unpacker, Path folder) throws IOException {

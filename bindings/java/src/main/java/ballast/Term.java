@@ -1,9 +1,10 @@
 package ballast;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What a traced function returns: an {@link Expr}, a {@link Condition} or a tuple. It describes a value, and holds none. */
+/** What a traced function returns: an {@link Expr} or a {@link Condition}. It describes a value, and holds none. */
 public abstract sealed class Term permits ExprMethods, Condition {
   private static final AtomicLong MADE = new AtomicLong();
 
@@ -23,6 +24,6 @@ public abstract sealed class Term permits ExprMethods, Condition {
    * @param dtype the type
    */
   public final Expr cast(DType dtype) {
-    return new Expr(dtype.name().toLowerCase(java.util.Locale.ROOT) + "(#)", this);
+    return new Expr(dtype.name().toLowerCase(Locale.ROOT) + "(#)", this);
   }
 }

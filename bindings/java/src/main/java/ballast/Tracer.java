@@ -30,7 +30,7 @@ final class Tracer {
   static Lambda trace(int arity, Function<List<Expr>, Term> function, boolean literals) {
     List<Expr> parameters = IntStream.range(0, arity).mapToObj(i -> new Expr(PARAMETER)).toList();
     Tracer tracer = new Tracer(literals);
-    for (int i = 0; i < arity; i++) tracer.texts.put(parameters.get(i), arity <= 2 ? "ab".substring(i, i + 1) : "x" + i);
+    for (int i = 0; i < arity; i++) tracer.texts.put(parameters.get(i), i < 2 ? "ab".substring(i, i + 1) : "x" + i);
     String head = parameters.stream().map(tracer.texts::get).collect(Collectors.joining(", ", "(", ") => "));
     String result = tracer.write(Objects.requireNonNull(function.apply(parameters), "the function's result"));
     return Lambda.of(head + tracer.locals + result, tracer.captures.toArray());
@@ -79,7 +79,8 @@ final class Tracer {
 
   private static String literal(Number number) {
     if (number instanceof Complex z) return "complex(" + literal(z.real()) + ", " + literal(z.imag()) + ")";
-    String text = Marshal.isInteger(number) ? number.toString() : Double.toString(number.doubleValue());
+    boolean real = Marshal.kindOf(number, "combine") == ValueKind.REAL;
+    String text = real ? Double.toString(number.doubleValue()) : number.toString();
     text = text.replace("Infinity", "inf").replace("NaN", "nan").replace('E', 'e');
     return text.startsWith("-") ? "(" + text + ")" : text;
   }

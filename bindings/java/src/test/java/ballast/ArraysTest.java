@@ -31,7 +31,8 @@ class ArraysTest extends Scoped {
     assertArrayEquals(new int[] {1, 2, 6, 7}, buffer.matrix(Order.ROW_MAJOR, 2, 2, 1, 5).toIntArray());
     assertArrayEquals(new int[] {1, 4, 7}, buffer.vector(3, 1, 3).toIntArray());
     assertArrayEquals(new int[] {7, 4, 1}, buffer.vector(3, 1, -3).toIntArray());
-    assertRefused(BallastException.InvalidArgument.class, "at least 3", () -> buffer.matrix(Order.ROW_MAJOR, 2, 3, 0, 2));
+    assertRefused(BallastException.InvalidArgument.class, "at least 3",
+        () -> buffer.matrix(Order.ROW_MAJOR, 2, 3, 0, 2));
     assertRefused(BallastException.InvalidArgument.class, "contiguous", () -> a.transpose().vector(2, 0, 1));
   }
 

@@ -71,7 +71,8 @@ class BlasTest extends Scoped {
       Class<?>[] types = method.getParameterTypes();
       for (int i = 0; i < types.length; i++) {
         if (types[i].isPrimitive() || types[i] == DeviceStream.class) continue;
-        Object[] arguments = Arrays.stream(types).map(t -> t.isEnum() ? t.getEnumConstants()[0] : samples.get(t)).toArray();
+        Object[] arguments =
+            Arrays.stream(types).map(t -> t.isEnum() ? t.getEnumConstants()[0] : samples.get(t)).toArray();
         arguments[i] = null;
         assertEquals(NullPointerException.class, failureOf(method, arguments), method.toString());
         arguments[i] = closed;

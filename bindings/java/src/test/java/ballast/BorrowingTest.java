@@ -77,7 +77,8 @@ class BorrowingTest extends Scoped {
       assertEquals(0, releases.get());
     });
     device.synchronize();
-    assertRefused(BallastException.class, "null", () -> device.borrow(0, DType.FLOAT32, 1, false, releases::incrementAndGet));
+    assertRefused(BallastException.class, "null",
+        () -> device.borrow(0, DType.FLOAT32, 1, false, releases::incrementAndGet));
     assertEquals(1, releases.get());
   }
 
@@ -91,6 +92,7 @@ class BorrowingTest extends Scoped {
     buffer = null;
     System.gc();
     assertEquals(2.0 * shared.size(), shared.sum());
-    assertRefused(BallastException.InvalidArgument.class, "direct", () -> cpu.borrow(ByteBuffer.allocate(8), DType.UINT8));
+    assertRefused(BallastException.InvalidArgument.class, "direct",
+        () -> cpu.borrow(ByteBuffer.allocate(8), DType.UINT8));
   }
 }

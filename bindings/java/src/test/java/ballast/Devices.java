@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The devices under test. BALLAST_TEST_DEVICES chooses them, and BALLAST_REQUIRE names those that may not be missing. */
+/** The devices under test. BALLAST_TEST_DEVICES chooses them, and BALLAST_REQUIRE names those that must exist. */
 final class Devices {
   private Devices() {}
 

@@ -52,7 +52,8 @@ class ExpressionsTest extends Scoped {
   void everyOperatorMeansTheSameOnAnArrayAndInAFunction() throws Exception {
     NDArray integers = cpu.upload(new long[] {1, 5, -2, 0});
     for (Method traced : ExprMethods.class.getDeclaredMethods()) {
-      if (!Modifier.isPublic(traced.getModifiers()) || List.of(traced.getParameterTypes()).contains(Expr.class)) continue;
+      if (!Modifier.isPublic(traced.getModifiers())) continue;
+      if (List.of(traced.getParameterTypes()).contains(Expr.class)) continue;
       Object[] operands = traced.getParameterCount() == 0 ? new Object[0] : new Object[] {3};
       Method eager = NDArray.class.getMethod(traced.getName(), traced.getParameterTypes());
       NDArray built = integers.map(v -> {
@@ -74,14 +75,16 @@ class ExpressionsTest extends Scoped {
     }).map(v -> Expr.tuple(v, Expr.index()));
     assertArrayEquals(new Number[] {5.0, 1L}, argMax.reduceTuple(x));
     assertRefused(BallastException.InvalidArgument.class, "reduceTuple", () -> argMax.reduce(x));
-    NDArray[] parts = Lambda.of(3, v -> Expr.tuple(v.get(0).plus(v.get(1)), v.get(0).atMost(v.get(2)))).mapTuple(x, 1, 2);
+    NDArray[] parts =
+        Lambda.of(3, v -> Expr.tuple(v.get(0).plus(v.get(1)), v.get(0).atMost(v.get(2)))).mapTuple(x, 1, 2);
     assertArrayEquals(new double[] {2, 6, 3, 6}, parts[0].toDoubleArray());
     assertArrayEquals(new boolean[] {true, false, true, false}, parts[1].toBooleanArray());
   }
 
   @Test
   void eachLambdaOfAFoldKeepsItsOwnCaptures() {
-    Fold fold = Fold.of(Expr::plus).map(Lambda.of("x => $1*x + $0", 1, 2)).finish(total -> total.div(Expr.count()).minus(7));
+    Fold fold =
+        Fold.of(Expr::plus).map(Lambda.of("x => $1*x + $0", 1, 2)).finish(total -> total.div(Expr.count()).minus(7));
     assertEquals(0.5, fold.reduce(x));
     assertRefused(BallastException.InvalidExpression.class, "$0", () -> fold.map("x => $0"));
   }

@@ -33,7 +33,7 @@ final class Jvm {
     command.addAll(words);
     Path log = Files.createTempFile("ballast-test-", ".log");
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
-    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")); // the JVM announces them
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")); // they are printed
     Process process = builder.start();
     try {
       assertTrue(process.waitFor(5, TimeUnit.MINUTES), "it did not end");

@@ -93,7 +93,8 @@ class LoadingTest {
   @Test
   void anOlderLibraryIsRefused() {
     assertEquals(NativeLibrary.versionText(Version.NUMBER), Ballast.version());
-    String message = assertThrows(UnsatisfiedLinkError.class, () -> NativeLibrary.checkVersion(1002, 1002003)).getMessage();
+    String message =
+        assertThrows(UnsatisfiedLinkError.class, () -> NativeLibrary.checkVersion(1002, 1002003)).getMessage();
     assertTrue(message.contains("1.2.3") && message.contains("0.1.2"), message);
   }
 

@@ -26,8 +26,9 @@ class SoakTest {
   }
 
   private static void soak(String name, int calls) throws Exception {
-    System.out.print(Jvm.run(List.of("-Xms32m", "-Xmx32m", "-Xmn4m", "-XX:+AlwaysPreTouch", "-Dballast.natives=" + Jvm.NATIVES,
-        "-cp", Jvm.CLASS_PATH, SoakTest.class.getName(), Devices.available(name), String.valueOf(calls))));
+    System.out.print(Jvm.run(List.of("-Xms32m", "-Xmx32m", "-Xmn4m", "-XX:+AlwaysPreTouch",
+        "-Dballast.natives=" + Jvm.NATIVES, "-cp", Jvm.CLASS_PATH, SoakTest.class.getName(),
+        Devices.available(name), String.valueOf(calls))));
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -36,8 +37,11 @@ class SoakTest {
     try (Device device = Device.open(arguments[0])) {
       for (int i = 0; i < rounds; i++) {
         if (i == rounds / 4) warm = residentKib();
-        if (i % 2 == 0) round(device, i); // left to the collector
-        else Scope.run(() -> round(device, 1));
+        if (i % 2 == 0) {
+          round(device, i); // left to the collector
+        } else {
+          Scope.run(() -> round(device, 1));
+        }
       }
       device.synchronize();
       Reclaimer.collect();

@@ -24,7 +24,8 @@ class TransfersTest extends Scoped {
       assertEquals(dtype, array.dtype());
       assertArrayEquals(new long[] {2, 2}, array.shape());
       assertEquals(1, array.get(1, 0).intValue(), dtype.name());
-      double[] expected = Layout.partsOf(dtype) == 2 ? new double[] {0, 0, 1, 0, 1, 0, 0, 0} : new double[] {0, 1, 1, 0};
+      double[] expected =
+          Layout.partsOf(dtype) == 2 ? new double[] {0, 0, 1, 0, 1, 0, 0, 0} : new double[] {0, 1, 1, 0};
       assertArrayEquals(expected, array.toDoubleArray(), dtype.name());
     }
   }
@@ -82,6 +83,7 @@ class TransfersTest extends Scoped {
     assertEquals(largest, cpu.upload(List.of(largest, 1)).get(0));
     assertEquals(largest, cpu.full(largest, DType.UINT64).item());
     assertEquals(Long.MIN_VALUE + 1, cpu.full(Long.MIN_VALUE + 1, DType.INT64).item());
+    assertEquals(Long.MAX_VALUE - 1, cpu.upload(clojure.lang.BigInt.fromLong(Long.MAX_VALUE - 1)).item());
     assertEquals(4294967295L, cpu.upload(new int[] {-1}, DType.UINT32).item());
     assertEquals(255L, cpu.upload(new byte[] {-1}).item());
     assertEquals(1L, cpu.upload(ByteBuffer.wrap(new byte[] {2}), DType.BOOL).sum());
