@@ -9,10 +9,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <list>
 
 namespace ballast::platform {
 namespace {
@@ -34,6 +36,12 @@ bool is_loaded(const std::string& soname) { return dlopen(soname.c_str(), RTLD_L
 
 void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
 
+void* find_symbol_beside(const void* address, const char* name) {
+  Dl_info info{};
+  void* library = dladdr(address, &info) != 0 ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  return library == nullptr ? nullptr : find_symbol(library, name);
+}
+
 std::string folder_of(const void* address) {
   Dl_info info{};
   if (dladdr(address, &info) == 0) return {};
@@ -46,6 +54,19 @@ std::string own_folder() { return kOwnFolder; }
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+// The list is swapped whole, and ours is never freed, since a reader may still be in it.
+void with_environment_default(const char* entry, void (*work)()) {
+  static auto& lists = *new std::list<std::vector<char*>>;
+  std::vector<char*>& entries = lists.emplace_back();
+  char** const original = environ;
+  for (char** each = original; each != nullptr && *each != nullptr; ++each) entries.push_back(*each);
+  entries.insert(entries.end(), {const_cast<char*>(entry), nullptr});
+  std::atomic_ref(environ).store(entries.data());
+  work();
+  const bool host_changed_it = environ != entries.data() || !std::equal(entries.begin(), entries.end() - 2, original);
+  if (!host_changed_it) std::atomic_ref(environ).store(original);
 }
 
 std::string cache_folder() {

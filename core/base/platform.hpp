@@ -14,12 +14,17 @@ namespace ballast::platform {
 void* open_library(const std::string& name_or_path, std::string& why);
 bool is_loaded(const std::string& soname);
 void* find_symbol(void* library, const char* name);
+// In the loaded library that holds `address`, or in one that it needs. Null if there is none.
+void* find_symbol_beside(const void* address, const char* name);
 // The folder of the loaded library that holds `address`.
 std::string folder_of(const void* address);
 std::string own_folder();
 
 // Empty where it is unset.
 std::string environment(const char* name);
+// Runs `work` with a literal NAME=VALUE behind the user's own variables. Unlike setenv, it is safe while other threads
+// read the environment. Only one thread may call it at a time.
+void with_environment_default(const char* entry, void (*work)());
 // The user's cache folder for Ballast, which may not exist yet; empty where the user has none.
 std::string cache_folder();
 
