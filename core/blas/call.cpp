@@ -128,19 +128,21 @@ void Call::stage() {
   Argument& target = operands_[last];
   if (!has_blas_layout(target.array(), target.form_)) {
     if (old_ == Old::read) {
-      copies_[last] = expr::stage(stream_, target.array(), target.name_);
+      copies_[last] = std::make_unique<Array>(expr::stage(stream_, target.array(), target.name_));
     } else {
-      copies_[last] = Array::allocate(stream_.device(), target.array().dtype(), target.array().shape());
+      copies_[last] =
+          std::make_unique<Array>(Array::allocate(stream_.device(), target.array().dtype(), target.array().shape()));
       stream_.device().count_staging_copy();
       trace::note("staged=", target.name_);
     }
-    target.used_ = &*copies_[last];
+    target.used_ = copies_[last].get();
   }
   for (int i = 0; i < last; ++i) {
     Argument& operand = operands_[i];
     if (has_blas_layout(operand.array(), operand.form_) && !may_overlap(operand.array(), *target.used_)) continue;
-    copies_[i] = expr::stage(stream_, without_repeats(operand.array(), operand.batch_rank()), operand.name_);
-    operand.used_ = &*copies_[i];
+    copies_[i] = std::make_unique<Array>(
+        expr::stage(stream_, without_repeats(operand.array(), operand.batch_rank()), operand.name_));
+    operand.used_ = copies_[i].get();
   }
 }
 

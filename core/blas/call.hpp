@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -98,7 +99,7 @@ class Call {
   int count_ = 0;
   std::array<Argument, kMaxOperands> operands_;  // the output is the last
   std::optional<Array> made_;
-  std::array<std::optional<Array>, kMaxOperands> copies_;
+  std::array<std::unique_ptr<Array>, kMaxOperands> copies_;  // inline, zeroing them would be a tenth of a small call
   std::array<Storage*, kMaxOperands - 1> reads_{};
   std::array<Storage*, 1> writes_{};
 

@@ -8,7 +8,7 @@ Matrix from_left(Side side, const Matrix& matrix) { return side == Side::left ? 
 
 // Products that share b, and whose rows follow on evenly, are one taller product. Small ones have a kernel of their
 // own.
-Gemm fold_batch(Gemm op) {
+void fold_batch(Gemm& op) {
   constexpr int64_t kSmall = 32;
   const auto rows_follow_on = [](const Matrix& m) {
     return !m.is_column_major() && m.batch_stride == m.rows * m.row_stride;
@@ -19,7 +19,6 @@ Gemm fold_batch(Gemm op) {
     op.c = op.c.block(0, 0, op.batch * op.c.rows, op.c.cols);
     op.batch = 1;
   }
-  return op;
 }
 
 // The last axes of b, which a square a of order n multiplies from `side`.
@@ -92,8 +91,9 @@ Array gemm(Stream* stream, In a, In b, Out c, Coefficient alpha, Coefficient bet
     call.scale_output(beta);
   } else {
     call.run([&](BlasOp base) {
-      return fold_batch(
-          {base, alpha, left.matrix(op_a), right.matrix(op_b), beta, result.matrix(), c_dtype, precision});
+      Gemm op{base, alpha, left.matrix(op_a), right.matrix(op_b), beta, result.matrix(), c_dtype, precision};
+      fold_batch(op);
+      return op;
     });
   }
   return call.result();
