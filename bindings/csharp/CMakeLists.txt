@@ -33,6 +33,22 @@ if(BALLAST_TESTS)
   set_property(TEST csharp_long PROPERTY LABELS long)
   set_property(TEST csharp csharp_long PROPERTY ENVIRONMENT_MODIFICATION
                                                 "LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:ballast>")
+
+  add_library(ballast_csharp_old_library MODULE tests/old_library.c)
+  set_target_properties(ballast_csharp_old_library PROPERTIES OUTPUT_NAME ballast LIBRARY_OUTPUT_DIRECTORY old)
+  add_test(NAME csharp_refuses_an_old_library COMMAND "${BALLAST_DOTNET}" "${assembly}" EveryElementType)
+  set_tests_properties(csharp_refuses_an_old_library PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${folder}/old;BALLAST_REQUIRE=cpu"
+                       PASS_REGULAR_EXPRESSION "UnavailableException: libballast is version 0.0.7")
+
+  # The stand-in is defined after this folder, and only where CUDA's headers are.
+  function(ballast_add_csharp_standin_test)
+    if(TARGET cuda_standin)
+      add_test(NAME cuda_standin.csharp COMMAND "$<TARGET_PROPERTY:cuda_standin,BALLAST_RUNNER>" ${ARGN} CudaTests)
+      set_property(TEST cuda_standin.csharp PROPERTY ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:ballast>")
+    endif()
+  endfunction()
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL ballast_add_csharp_standin_test
+                            [[${BALLAST_DOTNET}]] [[${assembly}]])")
 endif()
 
 add_custom_command(

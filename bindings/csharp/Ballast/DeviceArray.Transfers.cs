@@ -56,7 +56,8 @@ public sealed partial class DeviceArray<T> : DeviceArray where T : unmanaged
         Write(ref MemoryMarshal.GetReference(source), source.Length, stream);
 
     /// <summary>Sets its elements from another array, which is broadcast.</summary>
-    public void CopyFrom(DeviceArray<T> source, DeviceStream? stream = null) => Native.ArrayAssign(stream, this, source);
+    public void CopyFrom(DeviceArray<T> source, DeviceStream? stream = null) =>
+        Native.ArrayAssign(stream, this, source);
 
     /// <summary>Sets every element, and returns this array.</summary>
     public DeviceArray<T> Fill(T value, DeviceStream? stream = null)

@@ -76,7 +76,8 @@ public abstract class DeviceArray : Resource
         using (made)
         {
             DType wanted = ElementTypes.DTypeOf(typeof(T));
-            return ElementTypes.IsComplex(wanted) || (ElementTypes.IsReal(wanted) && !ElementTypes.IsComplex(made.DType))
+            bool isReal = !ElementTypes.IsComplex(made.DType);
+            return ElementTypes.IsComplex(wanted) || (ElementTypes.IsReal(wanted) && isReal)
                 ? made.ConvertTo<T>(stream)
                 : throw new DTypeMismatchException(
                     $"the result is {made.DType}, and not {wanted}: pass an array of that type to receive it");

@@ -64,7 +64,7 @@ public static class Lambdas
         where T : unmanaged where TSum : unmanaged =>
         x.ReduceAlong(axes, map, combine, identity, sum => sum, keepDims, result, stream);
 
-    /// <summary>Maps, combines and finishes along some axes, or with null all. The result stays on the device.</summary>
+    /// <summary>Maps, combines and finishes along some axes, or with null all, on the device.</summary>
     public static DeviceArray<TResult> ReduceAlong<T, TSum, TResult>(
         this DeviceArray<T> x, long[]? axes, Expression<Func<T, TSum>> map,
         Expression<Func<TSum, TSum, TSum>> combine, TSum identity, Expression<Func<TSum, TResult>> finish,
@@ -78,7 +78,8 @@ public static class Lambdas
         Expression<Func<TSum, TSum, TSum>> combine, TSum identity, Expression<Func<TSum, TResult>> finish,
         bool keepDims = false, DeviceArray<TResult>? result = null, DeviceStream? stream = null)
         where T1 : unmanaged where T2 : unmanaged where TSum : struct where TResult : unmanaged => Single<TResult>(
-            Expressions.Reduce(FoldOf(map, combine, identity, finish), [x, y], axes, keepDims, Outputs(result), stream));
+            Expressions.Reduce(
+                FoldOf(map, combine, identity, finish), [x, y], axes, keepDims, Outputs(result), stream));
 
     /// <summary>Combines each prefix along an axis, in order. The combiner must be associative.</summary>
     public static DeviceArray<T> Scan<T>(
@@ -114,13 +115,15 @@ public static class Lambdas
         throw new DTypeMismatchException($"the lambda gives {results.Length} components, but an array holds one");
     }
 
-    private static DeviceArray[] Apply(LambdaExpression map, Operand[] inputs, DeviceArray[]? outputs, DeviceStream? stream)
+    private static DeviceArray[] Apply(
+        LambdaExpression map, Operand[] inputs, DeviceArray[]? outputs, DeviceStream? stream)
     {
         var translator = new Translator();
         return Expressions.Map(translator.Translate(map, stored: true), inputs, translator.Captures, outputs, stream);
     }
 
-    private static Fold FoldOf(LambdaExpression? map, LambdaExpression combine, object identity, LambdaExpression? finish)
+    private static Fold FoldOf(
+        LambdaExpression? map, LambdaExpression combine, object identity, LambdaExpression? finish)
     {
         var translator = new Translator();
         ParameterExpression sum = Expression.Parameter(identity.GetType());

@@ -21,6 +21,9 @@ public readonly struct Operand
     public static implicit operator Operand(bool number) => Of(number);
 
     /// <summary>A host number.</summary>
+    public static implicit operator Operand(byte number) => Of(number);
+
+    /// <summary>A host number.</summary>
     public static implicit operator Operand(int number) => Of(number);
 
     /// <summary>A host number.</summary>

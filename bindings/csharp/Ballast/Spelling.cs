@@ -24,10 +24,14 @@ internal static class Spelling
     internal static string Cast(Type type, string text) => $"{ElementTypes.NameOf(type)}({text})";
 
     /// <summary>The format of a member of Math, MathF or an element type, or null where there is none.</summary>
-    internal static string? Function(Type? owner, string name, int arity) =>
-        owner == typeof(Math) || owner == typeof(MathF) || (owner is not null && ElementTypes.Has(owner))
-            ? Functions.GetValueOrDefault((name, arity))
-            : null;
+    internal static string? Function(Type? owner, string name, int arity)
+    {
+        // An integer's Log2 and CopySign are exact, where the language's go through a float.
+        bool known = owner is not null && ElementTypes.Has(owner)
+            ? !(ElementTypes.IsInteger(owner) && name is "Log2" or "CopySign")
+            : owner == typeof(Math) || owner == typeof(MathF);
+        return known ? Functions.GetValueOrDefault((name, arity)) : null;
+    }
 
     /// <summary>A constant's exact text, or null where it must travel as a capture.</summary>
     internal static string? Literal(object? value) => value switch

@@ -25,8 +25,6 @@ internal sealed class Translator
         [ExpressionType.ExclusiveOr] = "^",
         [ExpressionType.LeftShift] = "<<",
         [ExpressionType.RightShift] = ">>",
-        [ExpressionType.AndAlso] = "&&",
-        [ExpressionType.OrElse] = "||",
         [ExpressionType.Equal] = "==",
         [ExpressionType.NotEqual] = "!=",
         [ExpressionType.LessThan] = "<",
@@ -37,8 +35,11 @@ internal sealed class Translator
 
     private readonly List<Operand> _captures = [];
     private readonly Dictionary<ParameterExpression, string> _names = [];
-    private readonly Dependence _dependence = new();
+    private readonly Dictionary<(string Source, object Value), int> _positions = [];
+    private readonly Dependence _dependence;
     private int _serial;
+
+    internal Translator() => _dependence = new(_names);
 
     internal Operand[] Captures => [.. _captures];
 
@@ -51,8 +52,7 @@ internal sealed class Translator
         string body = Text(lambda.Body);
         if (stored && Tuples.Is(lambda.ReturnType))
         {
-            IEnumerable<string> parts = lambda.ReturnType.GenericTypeArguments.Select((t, i) => Spelling.Cast(t, $"r[{i}]"));
-            body = $"r = {body}; ({string.Join(", ", parts)})";
+            body = $"r = {body}; {CastComponents(lambda.ReturnType, i => $"r[{i}]")}";
         }
         else if (stored)
         {
@@ -63,6 +63,9 @@ internal sealed class Translator
 
     private static InvalidExpressionException Refusal(Expression node, string what) =>
         new($"`{node}` cannot run on a device: expressions have no {what}");
+
+    private static string CastComponents(Type type, Func<int, string> component) =>
+        $"({string.Join(", ", Tuples.Components(type).Select((each, i) => Spelling.Cast(each, component(i))))})";
 
     /// <summary>An accumulator may be wider than its C# type. That of a 16-bit float stays so.</summary>
     private static string Narrowed(Type type, string text) =>
@@ -90,8 +93,12 @@ internal sealed class Translator
         {
             ParameterExpression parameter => Narrowed(node.Type, _names[parameter]),
             UnaryExpression unary => Unary(unary),
+            BinaryExpression { NodeType: ExpressionType.AndAlso } both =>
+                Choice(both.Left, both.Right, Expression.Constant(false)),
+            BinaryExpression { NodeType: ExpressionType.OrElse } either =>
+                Choice(either.Left, Expression.Constant(true), either.Right),
             BinaryExpression binary => Binary(binary),
-            ConditionalExpression choice => $"({Text(choice.Test)} ? {Text(choice.IfTrue)} : {Text(choice.IfFalse)})",
+            ConditionalExpression choice => Choice(choice.Test, choice.IfTrue, choice.IfFalse),
             MemberExpression member => Member(member),
             MethodCallExpression call => Call(call),
             NewExpression made when Tuples.Is(node.Type) => $"({List(made.Arguments)})",
@@ -113,11 +120,20 @@ internal sealed class Translator
         {
             return Spelling.Cast(node.Type, literal);
         }
-        int first = _captures.Count;
-        _captures.AddRange(Tuples.Operands(Evaluate(node)!));
-        IEnumerable<string> parts = Tuples.Components(node.Type).Select((t, i) => Spelling.Cast(t, $"${first + i}"));
-        return $"({string.Join(", ", parts)})";
+        // The combiner's laws are sampled with a value for each capture, so a variable read twice must be one capture.
+        (string Source, object Value) key = (node.ToString(), Evaluate(node)!);
+        if (!_positions.TryGetValue(key, out int first))
+        {
+            _positions[key] = first = _captures.Count;
+            _captures.AddRange(Tuples.Operands(key.Value));
+        }
+        return CastComponents(node.Type, i => $"${first + i}");
     }
+
+    /// <summary>The host decides what it can, so that the captures of a branch not taken are never computed.</summary>
+    private string Choice(Expression test, Expression ifTrue, Expression ifFalse) => _dependence.Varying.Contains(test)
+        ? $"({Text(test)} ? {Text(ifTrue)} : {Text(ifFalse)})"
+        : Text((bool)Evaluate(test)! ? ifTrue : ifFalse);
 
     private string Unary(UnaryExpression node)
     {
@@ -185,7 +201,7 @@ internal sealed class Translator
     }
 
     /// <summary>Finds the nodes whose value differs from element to element.</summary>
-    private sealed class Dependence : ExpressionVisitor
+    private sealed class Dependence(Dictionary<ParameterExpression, string> parameters) : ExpressionVisitor
     {
         private bool _varies;
         private int _depth;
@@ -203,7 +219,7 @@ internal sealed class Translator
                 throw new UnsupportedException($"a lambda may nest at most {MaxDepth} deep");
             }
             bool siblingVaries = _varies;
-            _varies = node is ParameterExpression
+            _varies = (node is ParameterExpression parameter && parameters.ContainsKey(parameter))
                 || ((node as MemberExpression)?.Member ?? (node as MethodCallExpression)?.Method)?.DeclaringType
                 == typeof(Element);
             base.Visit(node);

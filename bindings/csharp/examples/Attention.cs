@@ -2,7 +2,7 @@ namespace Ballast.Examples;
 
 public static class Attention
 {
-    /// <summary>Causal multi-head attention. Every array is (batch, token, head, feature), and none is reordered.</summary>
+    /// <summary>Causal multi-head attention. Each array is (batch, token, head, feature), and stays so.</summary>
     public static DeviceArray<float> Causal(DeviceArray<float> q, DeviceArray<float> k, DeviceArray<float> v)
     {
         static DeviceArray<float> ByHead(DeviceArray<float> x) => x.Permute(0, 2, 1, 3);

@@ -21,7 +21,8 @@ public static unsafe class BorrowingTests
             var device = Device.BorrowOpenCL(queue);
             var buffer = device.Borrow<float>(memory, 15);
             Blas.Trsm(buffer.View([3, 3], [1, 4]), buffer.View([3, 1], [1, 3], offset: 12), Uplo.Lower);
-            Check.Equal((context, queue, memory), (device.NativeContext, device.DefaultStream.NativeQueue, buffer.NativeMemory));
+            Check.Equal((context, queue), (device.NativeContext, device.DefaultStream.NativeQueue));
+            Check.Equal(memory, buffer.NativeMemory);
             Check.Throws<BallastException>(() => device.Borrow<float>(memory, 16, released: () => { }));
         }
 
@@ -69,7 +70,8 @@ public static unsafe class BorrowingTests
     private static extern int clGetDeviceIDs(nint platform, ulong type, uint capacity, nint* devices, uint* count);
 
     [DllImport(OpenCL)]
-    private static extern nint clCreateContext(nint options, uint count, nint* devices, nint notify, nint data, int* error);
+    private static extern nint clCreateContext(
+        nint options, uint count, nint* devices, nint notify, nint data, int* error);
 
     [DllImport(OpenCL)]
     private static extern nint clCreateCommandQueue(nint context, nint device, ulong options, int* error);
@@ -79,7 +81,8 @@ public static unsafe class BorrowingTests
 
     [DllImport(OpenCL)]
     private static extern int clEnqueueReadBuffer(
-        nint queue, nint memory, uint blocking, nuint offset, nuint bytes, void* host, uint waits, nint events, nint done);
+        nint queue, nint memory, uint blocking, nuint offset, nuint bytes, void* host, uint waits,
+        nint events, nint done);
 
     [DllImport(OpenCL)]
     private static extern int clReleaseMemObject(nint memory);

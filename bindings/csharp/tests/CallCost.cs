@@ -11,7 +11,8 @@ internal static unsafe class CallCost
     internal static void Measure(string openBlas)
     {
         nint library = NativeLibrary.Load(openBlas);
-        var sgemm = (delegate* unmanaged<int, int, int, int, int, int, float, nint, int, nint, int, float, nint, int, void>)(
+        var sgemm =
+            (delegate* unmanaged<int, int, int, int, int, int, float, nint, int, nint, int, float, nint, int, void>)(
             NativeLibrary.TryGetExport(library, "scipy_cblas_sgemm", out nint prefixed)
                 ? prefixed
                 : NativeLibrary.GetExport(library, "cblas_sgemm"));

@@ -60,6 +60,7 @@ internal static class Check
         GC.WaitForPendingFinalizers();
     }
 
-    internal static void OnThreads(int count, Action<int> work) => Task.WaitAll(
-        [.. Enumerable.Range(0, count).Select(i => Task.Factory.StartNew(() => work(i), TaskCreationOptions.LongRunning))]);
+    internal static void OnThreads(int count, Action<int> work) => Task.WaitAll(Enumerable.Range(0, count)
+        .Select(i => Task.Factory.StartNew(() => work(i), TaskCreationOptions.LongRunning))
+        .ToArray());
 }

@@ -33,13 +33,28 @@ public static class LambdaTests
     public static void CapturesAreReadAtEachCallInAnyCulture()
     {
         using var cpu = Device.Open("cpu");
-        CultureInfo.CurrentCulture = new("") { NumberFormat = { NumberDecimalSeparator = ",", NegativeSign = "\u2212" } };
+        CultureInfo.CurrentCulture =
+            new("") { NumberFormat = { NumberDecimalSeparator = ",", NegativeSign = "\u2212" } };
         float[] weights = [0, 0];
         for (int round = 1; round < 4; round++)
         {
             weights[1] = round / 4f;
             Agrees(cpu, Floats, (a, b) => a * round + b * weights[1] * -1.5f + "abc".Length / round);
         }
+    }
+
+    public static void CapturesAreComputedOnlyWhereCSharpWould()
+    {
+        using var scope = new Scope();
+        var cpu = Device.Open("cpu");
+        int[]? limits = null;
+        int[] weights = [1, 2];
+        Agrees(cpu, Integers, (a, b) => limits != null && a > limits[0] ? a : weights.Sum(w => w * w));
+        Agrees(cpu, Integers, (a, b) => limits == null ? a : limits[0]);
+
+        // This is commutative only if both reads of the variable are one capture.
+        int mask = 6;
+        Check.Equal(6, cpu.Upload<int>([3, 5]).Reduce((a, b) => (a & mask) | (b & mask), 0));
     }
 
     public static void TuplesAccumulate(Device device)
@@ -65,7 +80,8 @@ public static class LambdaTests
         Check.Equal(5, x[..0].Reduce((a, b) => a + b, 5));
         Check.Equal((Half)4096, x.Device.Full((Half)1, 4096).Reduce((a, b) => a + b, Half.Zero));
         Check.Holds([10, 20], x.Reshape(2, 2).ReduceAlong([0], v => v * v, (a, b) => a + b, 0));
-        Check.Holds([1.5, 3.5], x.Reshape(2, 2).ReduceAlong([1], v => v, (a, b) => a + b, 0, s => (double)s / Element.Count));
+        Check.Holds(
+            [1.5, 3.5], x.Reshape(2, 2).ReduceAlong([1], v => v, (a, b) => a + b, 0, s => (double)s / Element.Count));
         Check.Holds([1, 1, 2, 6], x.Scan((a, b) => a * b, 1, exclusive: true));
         Check.Holds([true, false, false, false], odd.Scan((a, b) => a && b, true));
         Check.Holds([1, 3, 6, 16], quotients.Scan(
@@ -97,6 +113,7 @@ public static class LambdaTests
         Check.Throws<InvalidExpressionException>(() => x.Map(v => table[v]), "ArrayIndex");
         Check.Throws<InvalidExpressionException>(() => x.Map(v => (short)v + 1), "Int16");
         Check.Throws<InvalidExpressionException>(() => x.Map(v => Math.Round(v / 3.0, 1)), "Math.Round");
+        Check.Throws<InvalidExpressionException>(() => x.Map(v => int.Log2(v)), "Int32.Log2");
         Check.Throws<InvalidExpressionException>(() => x.Map(v => v.GetHashCode()), "GetHashCode");
         Check.Throws<InvalidExpressionException>(() => x.Reduce((a, b) => a - b, 0), "is not");
 

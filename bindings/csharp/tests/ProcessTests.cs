@@ -19,21 +19,29 @@ public static class ProcessTests
         });
     }
 
-    public static async Task ExitWithWorkQueuedIsSilent(Device device)
+    public static Task ExitWithWorkQueuedIsSilent(Device device) => RunSilently(ExitWithWorkQueued, device.Name);
+
+    /// <summary>Runs a static method in a new process, which must end with code 0 and print nothing.</summary>
+    internal static async Task RunSilently(Action<string> method, string argument)
     {
-        string[] arguments = [typeof(Runner).Assembly.Location, "--child", device.Name];
+        string[] arguments =
+        [
+            typeof(Runner).Assembly.Location, "--child", method.Method.DeclaringType!.FullName!, method.Method.Name,
+            argument,
+        ];
         using var child = Process.Start(new ProcessStartInfo(Environment.ProcessPath!, arguments)
         {
             RedirectStandardOutput = true,
             RedirectStandardError = true,
         })!;
-        string[] printed = await Task.WhenAll(child.StandardOutput.ReadToEndAsync(), child.StandardError.ReadToEndAsync());
+        string[] printed =
+            await Task.WhenAll(child.StandardOutput.ReadToEndAsync(), child.StandardError.ReadToEndAsync());
         await child.WaitForExitAsync();
         Check.Equal((0, ""), (child.ExitCode, string.Concat(printed)));
     }
 
     /// <summary>Also a cold start: the process's first calls come from eight threads at once.</summary>
-    internal static void ExitWithWorkQueued(string name)
+    private static void ExitWithWorkQueued(string name)
     {
         Check.OnThreads(8, _ => DeviceTests.SquareOnAStreamOfItsOwn(Device.Open(name)));
         var x = Device.Open(name).Allocate<float>(1 << 22);

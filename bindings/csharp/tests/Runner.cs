@@ -6,9 +6,12 @@ namespace Ballast.Tests;
 [AttributeUsage(AttributeTargets.Method)]
 internal sealed class LongAttribute : Attribute;
 
+/// <summary>Ends a test that cannot run on this machine.</summary>
+internal sealed class SkipException : Exception;
+
 /// <summary>
 /// Runs each public method of each class named *Tests, once for each device if it takes one. Any other argument than
-/// --long, --child NAME and --call-cost LIBRARY picks tests by a part of their name.
+/// --long, --child and --call-cost OPENBLAS picks tests by a part of their name.
 /// </summary>
 internal static class Runner
 {
@@ -20,8 +23,9 @@ internal static class Runner
     {
         switch (args)
         {
-            case ["--child", string name]:
-                ProcessTests.ExitWithWorkQueued(name);
+            case ["--child", string type, string method, string argument]:
+                Type.GetType(type)!.GetMethod(method, BindingFlags.NonPublic | BindingFlags.Static)!
+                    .Invoke(null, [argument]);
                 return 0;
             case ["--call-cost", string openBlas]:
                 CallCost.Measure(openBlas);
@@ -81,6 +85,4 @@ internal static class Runner
             Console.WriteLine($"FAILED {NameOf(test)} {backend}: {failure}");
         }
     }
-
-    private sealed class SkipException : Exception;
 }
