@@ -51,7 +51,7 @@ def _tier(parameter: Parameter) -> int:
 def _choices(routine: Routine, function: Function) -> Iterator[tuple[list[Parameter], bool]]:
     # A new output held nothing to scale, and the host receives one number.
     pointless = {"beta"} if function is routine.new else {"axes", "keepdims"} if function is routine.host else set()
-    parameters = _in_blas_order([p for p in function.parameters[1:] if p.name not in pointless])
+    parameters = in_blas_order([p for p in function.parameters[1:] if p.name not in pointless])
     # Without axes, the call would be the one that goes to the host.
     first = _NUMBERS if any(p.type == "axes" for p in parameters) else _REQUIRED
     for tier in _TIERS[first:]:
@@ -60,7 +60,7 @@ def _choices(routine: Routine, function: Function) -> Iterator[tuple[list[Parame
     yield parameters, True
 
 
-def _in_blas_order(parameters: list[Parameter]) -> list[Parameter]:
+def in_blas_order(parameters: list[Parameter]) -> list[Parameter]:
     leading = sorted((p for p in parameters if p.name in _LEADING), key=lambda p: _LEADING.index(p.name))
     operands = [p for p in parameters if p.is_operand]
     operands[-1:-1] = [p for p in parameters if p.name == "beta"]

@@ -24,6 +24,7 @@ ROOT = Path(__file__).resolve().parent
 BUILD = ROOT / "build" / "release"
 PROGRAMS = BUILD / "bin"
 LIBRARY = BUILD / "lib" / "libballast.so.1"
+LOGS = Path(os.environ.get("OUT") or "ballast-gpu-logs").absolute()
 DEVICE = "cuda:0"
 CORES = len(os.sched_getaffinity(0))
 PYTHON = (sys.executable, "-B")
@@ -157,7 +158,7 @@ def python(deadline: float) -> list[Outcome]:
 
 
 def bench(deadline: float) -> list[Outcome]:
-    return [*build_extension(deadline), run([*PYTHON, "-m", "ballast", "bench", "--device", DEVICE], deadline)]
+    return [*build_extension(deadline), run([*PYTHON, "tests/bench/main.py", f"^{DEVICE} ", "--out", LOGS], deadline)]
 
 
 Stage = Callable[[float], list[Outcome]]
@@ -188,12 +189,12 @@ def prepare_environment() -> None:
         os.environ.setdefault("BALLAST_CUDA_PATH", os.pathsep.join(wheels))
 
 
-def report(stage: Stage, deadline: float, logs: Path) -> str:
+def report(stage: Stage, deadline: float) -> str:
     """Runs a stage, writes its log, and returns its line of the summary."""
     start = time.monotonic()
     outcomes = stage(deadline)
     entries = (f"$ {each.command}\n{each.output}{each.verdict} in {each.seconds:.0f} s\n\n" for each in outcomes)
-    (logs / f"{stage.__name__}.log").write_text("".join(entries))
+    (LOGS / f"{stage.__name__}.log").write_text("".join(entries))
     for each in outcomes:
         if each.verdict not in ("passed", "skipped"):
             print(f"{each.verdict}: {each.command}\n{each.output[-1000:]}", flush=True)
@@ -215,8 +216,7 @@ def main() -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     end = time.monotonic() + options.seconds
-    logs = Path(os.environ.get("OUT") or "ballast-gpu-logs").absolute()
-    logs.mkdir(parents=True, exist_ok=True)
+    LOGS.mkdir(parents=True, exist_ok=True)
     prepare_environment()
     device = run([*PYTHON, Path(__file__).resolve(), "--describe"], min(end, time.monotonic() + 60))
     lines = [device.output.strip()]
@@ -228,12 +228,12 @@ def main() -> int:
         deadline = end - options.seconds / 3 if timing else end
         with ThreadPoolExecutor(len(TESTS)) as threads:
             chosen = (stage for stage in TESTS if stage.__name__ in options.only)
-            lines += threads.map(lambda stage: report(stage, deadline, logs), chosen)
+            lines += threads.map(lambda stage: report(stage, deadline), chosen)
         if timing:
-            lines.append(report(bench, end, logs))
+            lines.append(report(bench, end))
     summary = "\n".join(lines)
-    (logs / "summary.txt").write_text(summary + "\n")
-    print(f"{summary}\nThe logs are in {logs}")
+    (LOGS / "summary.txt").write_text(summary + "\n")
+    print(f"{summary}\nThe logs are in {LOGS}")
     return 1 if "FAILED" in summary or "OUT OF TIME" in summary else 0
 
 

@@ -83,8 +83,10 @@ class Case:
             return 1.0
         if awkward and parameter.definition == "op":
             return "conjugate_transpose" if self.name.startswith("her") else "transpose"
-        if awkward and parameter.name in ("uplo", "side", "axes"):
-            return {"uplo": "upper", "side": "right", "axes": 0}[parameter.name]
+        if awkward and parameter.name in ("uplo", "side"):
+            return {"uplo": "upper", "side": "right"}[parameter.name]
+        if parameter.name == "axes":
+            return 0
         return _COEFFICIENTS.get(parameter.definition.removeprefix("real_"), parameter.default)
 
     def _shape(self, name: str, kind: str) -> tuple[int, ...]:
@@ -144,15 +146,16 @@ class Case:
         if self.is_triangular:
             self._near_identity(self.operands["a"])
         elif self.name == "prod":
-            first[...] = np.sign(first.real) + first / first.size
+            first[...] = np.copysign(1, first.real)
+            first[0] *= 1.5
         elif self.name in ("iamax", "iamin"):
-            first += np.sign(first.real)
+            first += np.copysign(1, first.real)
             first[first.size // 3] = 4 if self.name == "iamax" else 0.25
         elif self.name == "any":
             first[...] = 0
         elif self.name in ("all", "sum", "mean", "dot", "dotc", "rotmg"):
-            for operand in self.operands.values():
-                operand.storage[:] += 0.75
+            for name in self.operands.keys() - {"out"}:
+                self.operands[name].storage[:] += 0.75
         elif self.name == "rotm":
             self.operands["param"].values[:] = [-1, 0.6, -0.8, 0.8, 0.6]
 

@@ -11,7 +11,7 @@ import numpy as np
 REST = 0.002
 SHORTEST_SAMPLE = 2e-4
 SAMPLES_IN_A_TURN = 3
-# Routines that work in place stay finite for this many turns' worth of calls.
+# Routines that work in place stay finite for a turn of samples this long.
 MOST_CALLS = 1000
 
 
@@ -30,6 +30,7 @@ class Runner:
     run: Callable[[int], float]  # the seconds that so many calls take
     result: Callable[[], Any]  # what the last call gave
     reset: Callable[[], object] = nothing  # restores what is updated in place
+    allocated: Callable[[], int] | None = None  # the managed bytes that the last run took
 
 
 def python(

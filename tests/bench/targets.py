@@ -7,12 +7,12 @@ import chart
 import race
 import record
 import table
-from rows import calls, cpu, opencl
+from rows import calls, cpu, cuda, opencl
 from rows.row import measure, rates
 
 import ballast as bl
 
-ROWS = {"cpu": (cpu.rows, calls.rows), "opencl": (opencl.rows,)}
+ROWS = {"cpu": (cpu.rows, calls.rows), "opencl": (opencl.rows,), "cuda": (cuda.rows,)}
 
 
 def _section(device: bl.Device, results: list[table.Result]) -> str:

@@ -31,7 +31,7 @@ def _c_arguments(parameter: Parameter, placed: Placed) -> list[Any]:
         case "value":
             return [ctypes.create_string_buffer(struct.pack("qqdd", _constant("value_kind", "real"), 0, value, 0))]
         case "axes":
-            return [0, -1] if value == "all" else [(ctypes.c_int64 * 1)(value), 1]
+            return [(ctypes.c_int64 * 1)(value), 1]
         case "optional_dtype":
             return [0]
         case enum if enum in SPEC.enums:
@@ -53,7 +53,7 @@ def from_python(placed: Placed) -> race.Runner:
     for parameter in case.routine.parameters:
         value = case.options.get(parameter.name)
         text = parameter.name if parameter.name in placed.arrays else repr(_OPS.get(value, value))
-        if parameter.is_operand and parameter.name != "out":
+        if parameter.is_operand and not (parameter.optional and parameter.name == "out"):
             words.append(text)
         elif parameter.is_operand or value != parameter.default:
             words.append(f"{'axis' if parameter.type == 'axes' else parameter.name}={text}")

@@ -6,7 +6,8 @@ from functools import partial
 import data
 import race
 from cases import Case, Placed
-from languages.in_process import from_c
+from languages import LANGUAGES
+from languages.managed import Arena
 from peers import blas
 from peers.batches import module
 
@@ -20,9 +21,10 @@ _MARGIN = Target(
 )
 
 
-def _from_c(device: bl.Device) -> Contest:
-    placed = Placed(Case("gemm", "float32", "row-major", dict.fromkeys("mnk", 8), alpha=1.0, beta=0.0), device)
-    return Contest(from_c(placed), {"OpenBLAS": partial(blas.openblas, placed)}, rounds=30)
+def _gemm(device: bl.Device, language: str) -> Contest:
+    case = Case("gemm", "float32", "row-major", dict.fromkeys("mnk", 8), Arena().allocate, alpha=1.0, beta=0.0)
+    placed = Placed(case, device)
+    return Contest(LANGUAGES[language](placed), {"OpenBLAS": partial(blas.openblas, placed)}, rounds=30)
 
 
 def _operator(device: bl.Device) -> Contest:
@@ -37,5 +39,6 @@ def _operator(device: bl.Device) -> Contest:
 
 
 def rows(device: bl.Device) -> Iterator[Row]:
-    yield Row("call of gemm 8×8, from C", partial(_from_c, device), [_MARGIN])
+    for language in ("C", "Java", "C#"):
+        yield Row(f"call of gemm 8×8, from {language}", partial(_gemm, device, language), [_MARGIN])
     yield Row("call of a @ b, 8×8, from Python", partial(_operator, device), [faster(LEVEL, "NumPy")], "8×8 a @ b")

@@ -99,6 +99,9 @@ def measure(row: Row, device: bl.Device) -> dict[str, Any]:
     bandwidth, gemm_rate = rates(device)
     floor = max(contest.bytes_moved / bandwidth, contest.operations / gemm_rate)
     targets = [rule(peers, floor) if target is RULE else target for target in row.targets or [RULE]]
+    verdicts = {target.text: target.met(ours, peers, floor) for target in targets}
+    if contest.ours.allocated:
+        verdicts["no managed allocation"] = contest.ours.allocated() == 0
     return {
         "device": device.name,
         "work": row.name,
@@ -106,7 +109,7 @@ def measure(row: Row, device: bl.Device) -> dict[str, Any]:
         "seconds": ours,
         "floor": floor or None,
         "peers": peers,
-        "targets": {target.text: target.met(ours, peers, floor) for target in targets},
+        "targets": verdicts,
         "disagree": dissenters,
         "skipped": skipped,
     }
