@@ -8,9 +8,12 @@ namespace ballast {
 // A mutex that a forked child finds unlocked, whichever of the parent's threads held it.
 class Mutex {
  public:
-  void lock() {
+  bool try_lock() {
     uint32_t expected = 0;
-    if (!state_.compare_exchange_strong(expected, held(), std::memory_order_acquire)) lock_contended();
+    return state_.compare_exchange_strong(expected, held(), std::memory_order_acquire);
+  }
+  void lock() {
+    if (!try_lock()) lock_contended();
   }
   void unlock() {
     if ((state_.exchange(0, std::memory_order_release) & kAwaited) != 0) wake_one();

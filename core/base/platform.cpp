@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <list>
 
 namespace ballast::platform {
@@ -136,6 +138,32 @@ void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value) {
 
 void wake(std::atomic<uint32_t>& word, int sleepers) {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, sleepers, nullptr, nullptr, 0);
+}
+
+bool can_map(size_t bytes) {
+  static const bool commits_strictly = std::ifstream("/proc/sys/vm/overcommit_memory").get() == '2';
+  const auto is_limited = [](int resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
+  if (!commits_strictly && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return true;
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return memory != MAP_FAILED && munmap(memory, bytes) == 0;
+}
+
+OneCoreGuard::OneCoreGuard() : cores_(128) {
+  const size_t bytes = cores_.size() * sizeof cores_[0];
+  std::vector<unsigned long> one(cores_.size());
+  CPU_SET_S(sched_getcpu(), bytes, reinterpret_cast<cpu_set_t*>(one.data()));
+  if (sched_getaffinity(0, bytes, reinterpret_cast<cpu_set_t*>(cores_.data())) != 0 ||
+      sched_setaffinity(0, bytes, reinterpret_cast<cpu_set_t*>(one.data())) != 0) {
+    cores_.clear();
+  }
+}
+
+OneCoreGuard::~OneCoreGuard() {
+  if (cores_.empty()) return;
+  sched_setaffinity(0, cores_.size() * sizeof cores_[0], reinterpret_cast<cpu_set_t*>(cores_.data()));
 }
 
 struct SignalHandlersGuard::Saved {

@@ -44,6 +44,21 @@ inline void pause() { __builtin_ia32_pause(); }
 void sleep_while_equal(std::atomic<uint32_t>& word, uint32_t value);
 void wake(std::atomic<uint32_t>& word, int sleepers);
 
+// Whether the process's limits leave room for that much more memory just now.
+bool can_map(size_t bytes);
+
+// During its life, this thread and whatever it loads see a machine of one core.
+class OneCoreGuard {
+ public:
+  OneCoreGuard();
+  ~OneCoreGuard();
+  OneCoreGuard(const OneCoreGuard&) = delete;
+  OneCoreGuard& operator=(const OneCoreGuard&) = delete;
+
+ private:
+  std::vector<unsigned long> cores_;  // the thread's own, as a mask; empty if it was left alone
+};
+
 // Puts back every signal handler that was replaced during its life. Drivers install their own, which breaks the JVM.
 class SignalHandlersGuard {
  public:

@@ -1,3 +1,4 @@
+#include "array/views.hpp"
 #include "blas/call.hpp"
 
 namespace ballast::blas {
@@ -57,6 +58,10 @@ Array multiply_mirrored(Stream* stream, In a, const Form& form, In b, Out c, Sid
 // b = alpha * op(a) * b or alpha * inverse(op(a)) * b, as `Triangular` says.
 template <class Triangular>
 void apply_triangle(Stream* stream, In a, InOut b, Uplo uplo, Side side, Op op, bool unit_diagonal, Coefficient alpha) {
+  if (b.rank() == 1) {
+    const Array line = insert_axis(b, side == Side::left ? 1 : 0);
+    return apply_triangle<Triangular>(stream, a, line, uplo, side, op, unit_diagonal, alpha);
+  }
   Call call(stream, a, "a", Floats::wide);
   call.coefficient(alpha, "alpha");
   const Argument& square = call.input(a, "a", triangle(Structure::triangular, uplo, unit_diagonal));

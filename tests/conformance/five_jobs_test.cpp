@@ -29,9 +29,11 @@ TEST_P(FiveJobs, TriangleIsSolvedInEitherLayout) {
   const Array by_rows = shaped({3, 3}, {1, 0, 0, 2, -1, 0, 3, -2, 1});
   const Array by_columns = transpose(shaped({3, 3}, {1, 2, 3, 0, -1, -2, 0, 0, 1}));
   for (const Array* a : {&by_rows, &by_columns}) {
-    const Array b = shaped({3, 1}, {-1, -1, 0.5});
-    lower_trsm(*a, b);
-    EXPECT_TRUE(holds(b, {-1, -1, 1.5}));
+    for (const Shape& shape : {Shape{3, 1}, Shape{3}}) {
+      const Array b = shaped(shape, {-1, -1, 0.5});
+      lower_trsm(*a, b);
+      EXPECT_TRUE(holds(b, {-1, -1, 1.5}));
+    }
   }
 }
 

@@ -57,7 +57,7 @@ const Rule kRules[] = {
     {"gemv", {1030, 1027, 0},    1,    "openblas",     "matvec", "vendor"},
     {"hemv", {0, 9, 0},          1,    "tiled_gemm",   "matvec"},
     {"hemv", {0, 50, 0},         1,    "lines",        "matvec"},
-    {"hemv", {0, 1030, 0},       1,    "openblas",     "matvec", "vendor"},
+    {"hemv", {0, 1030, 0},       1,    "lines",        "matvec", "vendor"},
     {"gbmv", {400, 390, 0},      1,    "lines",        "matvec"},
     {"trmv", {0, 20, 0},         1,    "tiled_trmm",   "small_triangle"},
     {"trmv", {0, 150, 0},        1,    "lines",        "matvec"},

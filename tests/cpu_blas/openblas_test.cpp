@@ -1,9 +1,12 @@
-// What OpenBLAS does to a process that uses it carelessly. Every product here is large enough to reach its threads.
+// What OpenBLAS does to a process that uses it carelessly. Every product here is large enough to reach it.
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xmmintrin.h>
 
 #include <atomic>
+#include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "conformance/examples.hpp"
@@ -22,7 +25,7 @@ bool product_is_right(ballast_device device, double left = 1, double right = 1) 
   return holds_only(c, left * right * kOrder);
 }
 
-// Its threads are started by a call made in the host's mode, and are then given subnormals.
+// Our threads are started by a call made in the host's mode, and are then given subnormals.
 bool keeps_subnormals_after_a_flushing_host(ballast_device device) {
   const unsigned standard = _mm_getcsr();
   _mm_setcsr(standard | kFlushSubnormals);
@@ -50,6 +53,33 @@ TEST(OpenBlas, ThreadsDoNotInheritTheHostsFloatMode) {
   const Device cpu = open_device("cpu");
   ASSERT_TRUE(product_is_right(cpu));
   EXPECT_TRUE(holds_in_a_child([&] { return keeps_subnormals_after_a_flushing_host(cpu); }));
+}
+
+// It ends the process where a thread will not start.
+TEST(OpenBlas, StartsNoThreadsOfItsOwn) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto threads_after_a_product = [] {
+    setenv("BALLAST_NUM_THREADS", "1", 1);
+    if (!product_is_right(open_device("cpu"))) return -1;
+    return static_cast<int>(std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")));
+  };
+  EXPECT_EXIT(_exit(threads_after_a_product()), testing::ExitedWithCode(1), "");
+}
+
+// It ends the process, too, where it cannot map a buffer.
+TEST(OpenBlas, IsLeftOutUnderATightCapOnMemory) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto is_right_with = [](rlim_t spare_mebibytes) {
+    const Device cpu = open_device("cpu");
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    const rlim_t cap = pages * sysconf(_SC_PAGESIZE) + (spare_mebibytes << 20);
+    const rlimit limit{cap, cap};
+    return setrlimit(RLIMIT_AS, &limit) == 0 && product_is_right(cpu);
+  };
+  for (const rlim_t spare : {30, 60, 110, 160, 210, 260, 320, 400}) {
+    EXPECT_EXIT(_exit(is_right_with(spare) ? 0 : 1), testing::ExitedWithCode(0), "") << spare << " MiB";
+  }
 }
 
 TEST(OpenBlas, ForkDuringAProductHarmsNeitherProcess) {

@@ -64,7 +64,12 @@ TEST(CpuRules, MatrixTimesVector) {
   expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0}, {64, 64, 0}, {390, 390, 0}});
 }
 
-TEST(CpuRules, MatrixTimesVectorInOpenBlas) {
+TEST(CpuRules, OpenBlasInPartsForThreads) {
+  expect_conformance({"gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k"}, {{211, 150, 170}, {140, 290, 130, 3}},
+                     {BALLAST_FLOAT32, BALLAST_COMPLEX64});
+}
+
+TEST(CpuRules, LargeMatrixTimesVector) {
   expect_conformance({"gemv", "symv"}, {{1024, 1024, 0}}, {BALLAST_FLOAT32});
   expect_conformance({"gemv", "hemv"}, {{1024, 1024, 0}}, {BALLAST_COMPLEX64});
 }

@@ -1027,7 +1027,7 @@ BALLAST_API ballast_status ballast_her2k(ballast_stream stream, ballast_array a,
 BALLAST_API ballast_status ballast_her2k_new(ballast_stream stream, ballast_array a, ballast_array b, ballast_uplo uplo,
     ballast_op op, double alpha_real, double alpha_imag, double beta, ballast_array* result);
 
-/** b = alpha * op(a) * b, or with b * op(a), for a triangular a.
+/** b = alpha * op(a) * b, or with b * op(a), for a triangular a. b may be one vector.
  *  @param a A square matrix, of which only the triangle `uplo` is read.
  *  @param b The matrix that is written.
  *  @param uplo The triangle that is stored. The other is never read or written.
@@ -1038,7 +1038,8 @@ BALLAST_API ballast_status ballast_her2k_new(ballast_stream stream, ballast_arra
 BALLAST_API ballast_status ballast_trmm(ballast_stream stream, ballast_array a, ballast_array b, ballast_uplo uplo,
     ballast_side side, ballast_op op, int32_t unit_diagonal, double alpha_real, double alpha_imag);
 
-/** Solves op(a) * x = alpha * b, or x * op(a) = alpha * b, for a triangular a. x replaces b.
+/** Solves op(a) * x = alpha * b, or x * op(a) = alpha * b, for a triangular a. x replaces b, which may be one
+ *  vector.
  *  @param a A square matrix, of which only the triangle `uplo` is read.
  *  @param b The matrix that is written.
  *  @param uplo The triangle that is stored. The other is never read or written.

@@ -31,14 +31,11 @@ class OpenBlas {
  public:
   BALLAST_OPENBLAS_ROW(openblas_get_config);
   BALLAST_OPENBLAS_ROW(openblas_get_parallel);
+  BALLAST_OPENBLAS_ROW(openblas_get_num_threads);
   BALLAST_OPENBLAS_ROW(cblas_sgemv);
   BALLAST_OPENBLAS_ROW(cblas_dgemv);
   BALLAST_OPENBLAS_ROW(cblas_cgemv);
   BALLAST_OPENBLAS_ROW(cblas_zgemv);
-  BALLAST_OPENBLAS_ROW(cblas_ssymv);
-  BALLAST_OPENBLAS_ROW(cblas_dsymv);
-  BALLAST_OPENBLAS_ROW(cblas_chemv);
-  BALLAST_OPENBLAS_ROW(cblas_zhemv);
   BALLAST_OPENBLAS_ROW(cblas_sgemm);
   BALLAST_OPENBLAS_ROW(cblas_dgemm);
   BALLAST_OPENBLAS_ROW(cblas_cgemm);

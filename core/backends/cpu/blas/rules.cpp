@@ -20,7 +20,7 @@ constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix
 // The orders at which halving stops.
 constexpr int64_t kStructuredLeaf = 64;
 constexpr int64_t kTriangleLeaf = 256;
-constexpr int64_t kWideTriangleLeaf = 1024;  // with enough columns in b for our threads, which saves changing pools
+constexpr int64_t kWideTriangleLeaf = 1024;  // with enough columns in b for every thread
 constexpr int64_t kSubstitutionLeaf = 128;
 static_assert(kStructuredLeaf <= own::kMaxStructuredOrder);
 
@@ -45,6 +45,11 @@ bool suits_tiles(const BlasOp& op, int64_t order, int64_t other_side) {
 bool is_long_matvec(const Gemm& op) {
   if (op.c.cols > 1 || op.b.conjugate || op.c_dtype != op.dtype) return false;
   return op.a.col_stride == 1 && op.a.cols > 1 ? op.a.cols > kShortRow : op.a.rows > kSkinny;
+}
+
+template <class Op>
+bool suits_vendor(const Op& op) {
+  return vendor::accepts(op) && vendor::has_room();
 }
 
 void run_tiles(Queue& queue, const Gemm& op) {
@@ -92,19 +97,20 @@ void CpuQueue::run(const Gemm& op) {
     trace::note("kernel=widened_gemm");
     return own::multiply_widened(*this, op);
   }
+  if (!vendor::has_room()) return run_tiles(*this, op);
   if (vendor::accepts(op)) return run_vendor(op);
   trace::note("kernel=split");
   for (const Gemm& half : vendor::halves_of_oversized(op)) run(half);
 }
 
 void CpuQueue::run(const Symm& op) {
-  if (!suits_tiles(op, op.a.rows, op.c.cols) && vendor::accepts(op)) return run_vendor(op);
+  if (!suits_tiles(op, op.a.rows, op.c.cols) && suits_vendor(op)) return run_vendor(op);
   if (op.a.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
   run_tiles(*this, {op, op.alpha, op.a, op.b, op.beta, op.c, op.dtype});
 }
 
 void CpuQueue::run(const RankK& op) {
-  if (!suits_tiles(op, op.c.rows, op.a.cols) && vendor::accepts(op)) return run_vendor(op);
+  if (!suits_tiles(op, op.c.rows, op.a.cols) && suits_vendor(op)) return run_vendor(op);
   if (op.c.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto primed = [hermitian](const Matrix& a) { return a.transposed().conjugated(hermitian); };
@@ -124,7 +130,8 @@ void CpuQueue::run(const MatVec& op) {
     return run_tiles(*this, product);
   }
   const bool large = a.rows * a.cols >= kLargeMatVec && std::min(a.rows, a.cols) > kSmall;
-  large&& vendor::accepts(op) ? run_vendor(op) : run_lines(*this, op);
+  if (large && suits_vendor(op)) return run_vendor(op);
+  run_lines(*this, op);
 }
 
 void CpuQueue::run(const TriangularMatVec& op) {

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <limits>
 #include <mutex>
+#include <span>
 
 #include "backend/blocked.hpp"
 #include "backends/cpu/blas/diagonals.hpp"
 #include "backends/cpu/blas/openblas.hpp"
 #include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/thread_pool.hpp"
 #include "base/mutex.hpp"
 #include "base/platform.hpp"
 
@@ -18,10 +20,16 @@ namespace {
 
 constexpr int64_t kLargestOffset = std::numeric_limits<int32_t>::max();
 
-// A caller holds one. OpenBLAS has a fixed pool of buffers, at least 50 with its own threads' included, and a build
-// without threads may have no locks.
+// What OpenBLAS maps for each caller: the wheel's is smaller than the default.
+#ifdef BALLAST_OPENBLAS_PREFIXED
+constexpr size_t kBufferBytes = size_t{33} << 20;
+#else
+constexpr size_t kBufferBytes = size_t{129} << 20;
+#endif
+
+// A caller holds one. OpenBLAS has a fixed pool of buffers, at least 50, and a build without threads may have no locks.
 struct alignas(64) Seat : Mutex {};
-constinit std::array<Seat, 16> seats;
+constinit std::array<Seat, 48> seats;
 constinit std::atomic<const OpenBlas*> opened{nullptr};
 constinit size_t usable_seats = 1;
 
@@ -39,28 +47,30 @@ const OpenBlas& open_once() {
   const std::lock_guard lock(mutex);
   if (const OpenBlas* blas = opened.load(std::memory_order_acquire)) return *blas;
   const platform::SignalHandlersGuard handlers;
+  // It starts a thread for each core that it sees, and ends the process if one will not start.
+  const platform::OneCoreGuard no_threads;
   const auto* blas = new OpenBlas;
   if (blas->openblas_get_parallel() != OPENBLAS_SEQUENTIAL) usable_seats = seats.size();
-  // Before a fork OpenBLAS stops its threads, which hangs a call in progress. The newest handler runs first, so this
-  // one must be registered after the library's own.
+  // A fork during a call would leave its locks held. The newest handler runs first, so this one must be registered
+  // after the library's own.
   platform::on_fork(take_all_seats, leave_all_seats, leave_all_seats);
   opened.store(blas, std::memory_order_release);
   return *blas;
 }
 
-Seat& own_seat() {
-  static constinit std::atomic<size_t> callers{0};
-  thread_local const size_t caller = callers++;
-  return seats[caller % usable_seats];
+std::unique_lock<Seat> take_seat() {
+  for (Seat& seat : std::span(seats).first(usable_seats)) {
+    if (seat.try_lock()) return {seat, std::adopt_lock};
+  }
+  static constinit std::atomic<size_t> waiters{0};
+  return std::unique_lock(seats[waiters++ % usable_seats]);
 }
 
 // Calls f(the routine for the op's dtype, item) for each item. The members name it in the order of the dtypes.
 template <auto... kRoutines, class F>
 void for_each_item(const BlasOp& op, DType first_dtype, F f) {
-  // Its threads start on loading, or in the first call after a fork, and keep the float mode of that moment.
-  const platform::FloatModeGuard standard_mode;
   const OpenBlas& blas = open_once();
-  const std::lock_guard lock(own_seat());
+  const std::unique_lock seat = take_seat();
   const auto run_batch = [&](auto routine) {
     for (int64_t item = 0; item < op.batch; ++item) f(routine, item);
   };
@@ -131,30 +141,33 @@ std::array<int64_t, 2> oversized_reach(const Matrix& a) {
 
 }  // namespace
 
+int64_t useful_callers() {
+  // A copy that the program had loaded before may have threads of its own.
+  if (open_once().openblas_get_num_threads() > 1) return 1;
+  return std::min<int64_t>(thread_count(), static_cast<int64_t>(usable_seats));
+}
+
+// It ends the process when it cannot map a buffer. Before it does, a new thread takes a stack and a heap of its own,
+// and loading it takes less than one more share.
+bool has_room() {
+  constexpr size_t kThreadBytes = size_t{72} << 20;
+  return platform::can_map((std::min<size_t>(thread_count(), seats.size()) + 1) * (kBufferBytes + kThreadBytes));
+}
+
 bool accepts(const MatVec& op) {
-  if (is_16_bit(op.dtype) || op.a.packing != Packing::full) return false;
-  if (op.a.structure == Structure::symmetric && is_complex(op.dtype)) return false;
+  if (is_16_bit(op.dtype) || op.a.packing != Packing::full || op.a.structure != Structure::general) return false;
   return can_address(op.a) && can_address(op.x) && can_address(op.y);
 }
 
-void run(const MatVec& op) {
+void run_here(const MatVec& op) {
   // Level 2 clears y by scaling it, and whether scaling by 0 erases NaN has changed between releases.
   if (op.beta == kZero) own::copy({{op, kZero, blocked::as_column(op.y), blocked::as_column(op.y)}, op.dtype});
-  const Factor alpha(op, op.alpha);
-  const Factor beta(op, op.beta);
-  if (op.a.structure == Structure::general) {
-    const Matrix stored = op.a.is_column_major() ? op.a : op.a.transposed();
-    return for_each_item<&OpenBlas::cblas_sgemv, &OpenBlas::cblas_dgemv, &OpenBlas::cblas_cgemv,
-                         &OpenBlas::cblas_zgemv>(op, DType::float32, [&](auto gemv, int64_t item) {
-      gemv(CblasColMajor, transposition(op.a), stored.rows, stored.cols, alpha, Address(op, op.a, item), leading(op.a),
-           Address(op, op.x, item), increment(op.x), beta, Address(op, op.y, item), increment(op.y));
-    });
-  }
-  const Matrix a = op.a.conjugate ? mirror_of(op.a) : op.a;
-  for_each_item<&OpenBlas::cblas_ssymv, &OpenBlas::cblas_dsymv, &OpenBlas::cblas_chemv, &OpenBlas::cblas_zhemv>(
-      op, DType::float32, [&](auto symv, int64_t item) {
-        symv(order(a), triangle(a), a.rows, alpha, Address(op, a, item), leading(a), Address(op, op.x, item),
-             increment(op.x), beta, Address(op, op.y, item), increment(op.y));
+  const Matrix stored = op.a.is_column_major() ? op.a : op.a.transposed();
+  for_each_item<&OpenBlas::cblas_sgemv, &OpenBlas::cblas_dgemv, &OpenBlas::cblas_cgemv, &OpenBlas::cblas_zgemv>(
+      op, DType::float32, [&](auto gemv, int64_t item) {
+        gemv(CblasColMajor, transposition(op.a), stored.rows, stored.cols, Factor(op, op.alpha),
+             Address(op, op.a, item), leading(op.a), Address(op, op.x, item), increment(op.x), Factor(op, op.beta),
+             Address(op, op.y, item), increment(op.y));
       });
 }
 
@@ -183,7 +196,7 @@ std::array<Gemm, 2> halves_of_oversized(const Gemm& op) {
   return {part(first[0], first[1], first[2]), part(second[0], second[1], second[2])};
 }
 
-void run(const Gemm& op) {
+void run_here(const Gemm& op) {
   const Gemm g = op.with_column_major_c();
   for_each_item<&OpenBlas::cblas_sgemm, &OpenBlas::cblas_dgemm, &OpenBlas::cblas_cgemm, &OpenBlas::cblas_zgemm>(
       g, DType::float32, [&](auto gemm, int64_t item) {
@@ -200,7 +213,7 @@ bool accepts(const Symm& op) {
   return can_address(op.a) && can_address(op.b) && can_address(op.c);
 }
 
-void run(const Symm& op) {
+void run_here(const Symm& op) {
   const Matrix a = order(op.a) == order(op.c) ? op.a : mirror_of(op.a);
   const auto call = [&](auto symm, int64_t item) {
     symm(order(op.c), CblasLeft, triangle(a), op.c.rows, op.c.cols, Factor(op, op.alpha), Address(op, a, item),
@@ -221,7 +234,7 @@ bool accepts(const RankK& op) {
   return can_address(op.a) && can_address(op.c) && (!op.b || (order(*op.b) == order(op.a) && can_address(*op.b)));
 }
 
-void run(const RankK& op) {
+void run_here(const RankK& op) {
   const Matrix& a = op.a;
   const Matrix& c = op.c;
   const bool hermitian = c.structure == Structure::hermitian;
