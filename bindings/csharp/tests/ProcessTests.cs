@@ -24,11 +24,8 @@ public static class ProcessTests
     /// <summary>Runs a static method in a new process, which must end with code 0 and print nothing.</summary>
     internal static async Task RunSilently(Action<string> method, string argument)
     {
-        string[] arguments =
-        [
-            typeof(Runner).Assembly.Location, "--child", method.Method.DeclaringType!.FullName!, method.Method.Name,
-            argument,
-        ];
+        (string owner, string name) = (method.Method.DeclaringType!.FullName!, method.Method.Name);
+        string[] arguments = [typeof(Runner).Assembly.Location, "--child", owner, name, argument];
         using var child = Process.Start(new ProcessStartInfo(Environment.ProcessPath!, arguments)
         {
             RedirectStandardOutput = true,

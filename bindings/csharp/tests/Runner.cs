@@ -11,7 +11,7 @@ internal sealed class SkipException : Exception;
 
 /// <summary>
 /// Runs each public method of each class named *Tests, once for each device if it takes one. Any other argument than
-/// --long, --child and --call-cost OPENBLAS picks tests by a part of their name.
+/// --long and --child picks tests by a part of their name.
 /// </summary>
 internal static class Runner
 {
@@ -21,15 +21,11 @@ internal static class Runner
 
     private static async Task<int> Main(string[] args)
     {
-        switch (args)
+        if (args is ["--child", string owner, string method, string argument])
         {
-            case ["--child", string type, string method, string argument]:
-                Type.GetType(type)!.GetMethod(method, BindingFlags.NonPublic | BindingFlags.Static)!
-                    .Invoke(null, [argument]);
-                return 0;
-            case ["--call-cost", string openBlas]:
-                CallCost.Measure(openBlas);
-                return 0;
+            Type.GetType(owner)!.GetMethod(method, BindingFlags.NonPublic | BindingFlags.Static)!
+                .Invoke(null, [argument]);
+            return 0;
         }
         IEnumerable<MethodInfo> tests = typeof(Runner).Assembly.GetExportedTypes()
             .Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
