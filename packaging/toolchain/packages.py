@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 from .places import BUILD, PYTHON, ROOT
 from .process import Failure, output_of
 
+MAVEN = ("mvn", "--batch-mode", "--quiet")
+
 # Each takes an empty folder to work in, and the folder for its files.
 Packer = Callable[[Path, Path], None]
 
@@ -28,7 +30,7 @@ def install(prefix: Path, *components: str) -> Path:
 
 
 def without_owner(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    return entry.replace(uid=0, gid=0, uname="", gname="")
+    return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def archive(scratch: Path, output: Path) -> None:
@@ -52,10 +54,23 @@ def jar(scratch: Path, output: Path) -> None:
         "output": maven,
     }
     properties = (f"-Dballast.{name}={folder}" for name, folder in folders.items())
-    output_of("mvn", "--batch-mode", "--quiet", "--file", pom, "-Prelease", *properties, "package")
+    output_of(*MAVEN, "--file", pom, "-Prelease", *properties, "package")
     for suffix in (".jar", "-sources.jar", "-javadoc.jar"):
         shutil.copyfile(maven / f"ballast{suffix}", output / f"ballast-{version()}{suffix}")
     shutil.copyfile(pom, output / f"ballast-{version()}.pom")
+
+
+def nuget(scratch: Path, output: Path) -> None:
+    # Publishing flattens a package's natives, and .NET asks for a library by its plain name.
+    flat = scratch / "flat"
+    flat.mkdir()
+    for file in install(scratch, "natives").glob("natives/**/*.*"):
+        shutil.copy(file, flat / file.name.removesuffix(".1"))
+    build = scratch / "csharp"
+    shutil.copytree(BUILD / "bindings" / "csharp" / "generated", build / "generated")
+    project = ROOT / "bindings" / "csharp" / "Ballast"
+    properties = (f"-p:BallastBuild={build}", f"-p:BallastNatives={flat}")
+    output_of("dotnet", "pack", project, "--configuration", "Release", "--output", output, *properties)
 
 
 def pack(packer: Packer, output: Path) -> None:
@@ -67,6 +82,6 @@ def pack_all(output: Path) -> list[Path]:
     if output.exists():
         shutil.rmtree(output)
     output.mkdir()
-    for packer in (archive, wheel, jar):
+    for packer in (archive, wheel, jar, nuget):
         pack(packer, output)
     return sorted(output.iterdir())
