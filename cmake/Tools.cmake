@@ -5,6 +5,7 @@ execute_process(
   COMMAND "${Python_EXECUTABLE}" -c "import sys; print(';'.join(p for p in sys.path if p), end='')"
   OUTPUT_VARIABLE BALLAST_WHEEL_FOLDERS
   COMMAND_ERROR_IS_FATAL ANY)
+set(BALLAST_PYTEST "${Python_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider)
 
 find_program(BALLAST_CCACHE ccache)
 if(BALLAST_CCACHE)

@@ -1,6 +1,3 @@
-if(NOT BALLAST_BINDINGS)
-  return()
-endif()
 find_program(BALLAST_DOTNET dotnet)
 if(NOT BALLAST_DOTNET)
   ballast_skip("the C# binding" "dotnet was not found")

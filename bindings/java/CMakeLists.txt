@@ -1,6 +1,3 @@
-if(NOT BALLAST_BINDINGS)
-  return()
-endif()
 find_package(SWIG 4.0 QUIET)
 find_package(Java 17 QUIET COMPONENTS Development Runtime)
 find_program(BALLAST_MAVEN mvn)

@@ -34,8 +34,8 @@ add_dependencies(ballast_python ballast_python_native)
 set_target_properties(ballast_python PROPERTIES BALLAST_MODULES "${modules}" BALLAST_PYBIND11 "${pybind11_INCLUDE_DIR}")
 
 if(BALLAST_TESTS)
-  set(pytest "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python" "${Python_EXECUTABLE}" -B -m pytest -q
-             -p no:cacheprovider -o faulthandler_timeout=300 -o faulthandler_exit_on_timeout=true)
+  set(pytest "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python" ${BALLAST_PYTEST}
+             -o faulthandler_timeout=300 -o faulthandler_exit_on_timeout=true)
   set(tests "${CMAKE_CURRENT_SOURCE_DIR}/tests")
   add_test(NAME python COMMAND ${pytest} -m "not long" "${tests}")
   add_test(NAME python_long COMMAND ${pytest} -m long "${tests}")

@@ -22,7 +22,7 @@ ALLOWED = {
 
 # Headers from outside the project, and where each may stand. One that is not listed may stand nowhere.
 OUTSIDE = {
-    r"c?std(int|def|io|lib|bool)\.h|string\.h": "",
+    r"(limits|stdbool|stddef|stdint|stdio|stdlib|string)\.h": "",
     r"(?!csignal$|clocale$)[a-z_]+": "",
     r"(sys|linux)/.*|(cpuid|dlfcn|pthread|sched|unistd)\.h|csignal|clocale": "core/base/platform.cpp",
     r"cblas\.h|[a-z]+intrin\.h": "core/backends/cpu/",
@@ -30,6 +30,8 @@ OUTSIDE = {
     r"CL/.*|clblast(_c)?\.h": "core/backends/opencl/",
     r"Python\.h|pybind11/.*": "bindings/python/",
     r"jni\.h": "bindings/java/",
+    # A binding cannot reach platform.cpp, and this one must open its unpacked libraries before it deletes them.
+    r"dlfcn\.h": "bindings/java/native/runtime.c",
 }
 
 
