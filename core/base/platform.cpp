@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
@@ -165,6 +166,13 @@ OneCoreGuard::~OneCoreGuard() {
   if (cores_.empty()) return;
   sched_setaffinity(0, cores_.size() * sizeof cores_[0], reinterpret_cast<cpu_set_t*>(cores_.data()));
 }
+
+PlainLocale::PlainLocale() {
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  saved_ = uselocale(plain);
+}
+
+PlainLocale::~PlainLocale() { uselocale(static_cast<locale_t>(saved_)); }
 
 struct SignalHandlersGuard::Saved {
   std::array<struct sigaction, 32> actions{};  // the standard signals; no driver takes a real-time one

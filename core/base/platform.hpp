@@ -59,6 +59,18 @@ class OneCoreGuard {
   std::vector<unsigned long> cores_;  // the thread's own, as a mask; empty if it was left alone
 };
 
+// Puts this thread in the "C" locale during its life.
+class PlainLocale {
+ public:
+  PlainLocale();
+  ~PlainLocale();
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+
+ private:
+  void* saved_;
+};
+
 // Puts back every signal handler that was replaced during its life. Drivers install their own, which breaks the JVM.
 class SignalHandlersGuard {
  public:

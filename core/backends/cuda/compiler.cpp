@@ -48,7 +48,8 @@ class Compilation {
 
   void run(std::span<const char* const> options) {
     const platform::SignalHandlersGuard signals;
-    const workarounds::PlainLocale locale;
+    // NVRTC has read decimal points by the caller's locale, and before 12.6.2 it leaves the thread in the "C" locale.
+    const platform::PlainLocale locale;
     const nvrtcResult result =
         nvrtc_.nvrtcCompileProgram.unchecked(program_, static_cast<int>(options.size()), options.data());
     if (result == NVRTC_SUCCESS) return;

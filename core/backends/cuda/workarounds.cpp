@@ -23,11 +23,6 @@ bool every_item_is_aligned(const Matrix& a, DType dtype) {
   return (address_of(a.memory) + a.offset * bytes) % 16 == 0 && a.batch_stride * bytes % 16 == 0;
 }
 
-locale_t plain_locale() {
-  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
-  return plain;
-}
-
 }  // namespace
 
 void preload_nvrtc_builtins(const void* nvrtc_function, const std::string& version) {
@@ -35,9 +30,6 @@ void preload_nvrtc_builtins(const void* nvrtc_function, const std::string& versi
   std::string ignored;
   platform::open_library(concat(platform::folder_of(nvrtc_function), "/libnvrtc-builtins.so.", version), ignored);
 }
-
-PlainLocale::PlainLocale() : saved_(uselocale(plain_locale())) {}
-PlainLocale::~PlainLocale() { uselocale(saved_); }
 
 bool environment_lowers_precision() { return std::ranges::any_of(kPrecisionOverrides, is_on); }
 

@@ -2,7 +2,6 @@
 
 #include <cuda.h>
 
-#include <clocale>
 #include <cstdint>
 #include <string>
 
@@ -13,18 +12,6 @@ namespace ballast::cuda::workarounds {
 
 // NVRTC opens its builtins by their bare name, and has no run path by which to find them beside itself.
 void preload_nvrtc_builtins(const void* nvrtc_function, const std::string& version);
-
-// NVRTC has read decimal points by the caller's locale, and before 12.6.2 it leaves the thread in the "C" locale.
-class PlainLocale {
- public:
-  PlainLocale();
-  ~PlainLocale();
-  PlainLocale(const PlainLocale&) = delete;
-  PlainLocale& operator=(const PlainLocale&) = delete;
-
- private:
-  locale_t saved_;
-};
 
 // Variables of the environment that make cuBLAS compute in TF32 or by emulation, unasked. Its pedantic mode rules both
 // out, so that is used while any is set.
