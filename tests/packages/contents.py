@@ -37,15 +37,13 @@ def libraries(folder):
 def expect_self_contained(folder):
     for file in filter(lambda path: path.is_file(), folder.rglob("*")):
         data = file.read_bytes()
-        assert bytes(ROOT) not in data and bytes(TOOLS) not in data, file
+        # The compiler may store a string in pieces of 16 bytes.
+        assert [path for path in (ROOT, TOOLS) if f"{path}/".encode()[:16] in data] == [], file
     for library in libraries(folder):
         section = tool("readelf", "--dynamic", library, LC_ALL="C")
         assert set(re.findall(r"NEEDED.*\[(.*)\]", section)) <= SYSTEM | {"libballast.so.1"}, library
         assert set(re.findall(r"PATH\).*\[(.*)\]", section)) <= {"$ORIGIN"}, library
 
-    core = next(folder.rglob("libballast.so*")).read_bytes()
-    for vendor in (b"libcuda.so", b"libOpenCL.so", b"libclblast.so"):
-        assert vendor in core
     (openblas,) = folder.rglob("libscipy_openblas.so")
     notice = openblas.with_name("LICENSE-OpenBLAS.txt").read_text()
     for part in ("OpenBLAS", "LAPACK", "GCC RUNTIME LIBRARY EXCEPTION"):

@@ -53,7 +53,7 @@ def expect_private_openblas(*command, folder, **options):
     """The command must run one large product on the CPU, and check it."""
     log = run(*command, BALLAST_LOG="1", LD_DEBUG="files", **options)
     assert "kernel=openblas" in log
-    loaded = [line for line in log.splitlines() if "calling init:" in line and "openblas" in line]
+    loaded = [line for line in log.splitlines() if "calling init:" in line and line.endswith("/libscipy_openblas.so")]
     assert len(loaded) == 1 and str(folder) in loaded[0], loaded
 
 
