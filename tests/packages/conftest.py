@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+
 from toolchain.packages import pack
 
 pytest.register_assert_rewrite("contents", "user")

@@ -5,8 +5,9 @@ import re
 import zipfile
 
 import pytest
-from toolchain.places import ROOT, TOOLS
 from user import tool
+
+from toolchain.places import ROOT, TOOLS
 
 # What systems with glibc 2.34 have, by the manylinux_2_34 policy. docs/install.md states it.
 NEWEST = {"GLIBC": (2, 34), "GLIBCXX": (3, 4, 29), "CXXABI": (1, 3, 13), "GCC": (7, 0, 0)}

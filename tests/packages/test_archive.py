@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 from contents import expect_oldest_system, expect_self_contained, needs_old_host
+from user import DEVICES, PROJECTS, expect_private_openblas, run, tool
+
 from toolchain.packages import archive, version
 from toolchain.places import ROOT
-from user import DEVICES, PROJECTS, expect_private_openblas, run, tool
 
 PACKER = archive
 

@@ -1,5 +1,6 @@
-from toolchain.places import ROOT
 from user import expect_command_line, new_environment
+
+from toolchain.places import ROOT
 
 
 def test_pip_installs_the_last_commit_from_its_url(home):

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 from contents import expect_oldest_system, expect_self_contained, needs_old_host, unzip
+from user import DEVICES, PROJECTS, can_hide, expect_private_openblas, run, tool
+
 from toolchain.packages import MAVEN, jar, version
 from toolchain.places import ROOT
-from user import DEVICES, PROJECTS, can_hide, expect_private_openblas, run, tool
 
 PACKER = jar
 JAVA = (shutil.which("java"), "-XX:TieredStopAtLevel=1")

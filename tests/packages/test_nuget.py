@@ -2,10 +2,11 @@ import shutil
 
 import pytest
 from contents import expect_oldest_system, expect_self_contained, needs_old_host, unzip
+from user import DEVICES, PROJECTS, expect_private_openblas, run, tool
+
 from toolchain.packages import nuget, version
 from toolchain.places import ROOT
 from toolchain.process import environment
-from user import DEVICES, PROJECTS, expect_private_openblas, run, tool
 
 PACKER = nuget
 DOTNET = shutil.which("dotnet", path=environment()["PATH"])

@@ -4,10 +4,11 @@ import tomllib
 
 import pytest
 from contents import expect_oldest_system, expect_self_contained, needs_old_host, unzip
+from user import expect_command_line, new_environment, run
+
 from toolchain.installers import read_list
 from toolchain.packages import version, wheel
 from toolchain.places import BUILD, ROOT
-from user import expect_command_line, new_environment, run
 
 PACKER = wheel
 
