@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 from .places import BUILD, PYTHON, ROOT
 from .process import Failure, output_of
 
-MAVEN = ("mvn", "--batch-mode", "--quiet")
+# Runs this short are quicker without the optimising compiler.
+MAVEN = ("env", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1", "mvn", "--batch-mode", "--quiet")
 
 # Each takes an empty folder to work in, and the folder for its files.
 Packer = Callable[[Path, Path], None]
@@ -69,7 +70,7 @@ def nuget(scratch: Path, output: Path) -> None:
     build = scratch / "csharp"
     shutil.copytree(BUILD / "bindings" / "csharp" / "generated", build / "generated")
     project = ROOT / "bindings" / "csharp" / "Ballast"
-    properties = (f"-p:BallastBuild={build}", f"-p:BallastNatives={flat}")
+    properties = (f"-p:BallastBuild={build}", f"-p:BallastNatives={flat}", "-p:RunAnalyzers=false")
     output_of("dotnet", "pack", project, "--configuration", "Release", "--output", output, *properties)
 
 

@@ -40,7 +40,7 @@ def java(class_path, *arguments):
 
 def test_contents(dist, unpacked):
     expect_self_contained(unpacked)
-    for kind, entry in (("sources", "ballast/Blas.java"), ("javadoc", "ballast/Blas.html")):
+    for kind, entry in (("sources", "ballast/Blas.java"), ("javadoc", "index.html")):
         with zipfile.ZipFile(dist / f"ballast-{version()}-{kind}.jar") as archive:
             assert entry in archive.namelist()
 
