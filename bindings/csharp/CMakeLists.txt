@@ -14,11 +14,11 @@ set(assembly "${folder}/bin/Ballast/release/Ballast.dll")
 
 # The tests' project builds the library too, which saves a start of MSBuild.
 if(BALLAST_TESTS)
-  set(guide "${PROJECT_SOURCE_DIR}/docs/csharp.md")
+  set(guides "${PROJECT_SOURCE_DIR}/docs/csharp.md" "${PROJECT_SOURCE_DIR}/README.md")
   add_custom_command(
     OUTPUT "${folder}/Guide.g.cs"
-    COMMAND "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tests/extract_guide.py" "${guide}" Guide.g.cs
-    DEPENDS tests/extract_guide.py "${guide}"
+    COMMAND "${Python_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/tests/extract_guide.py" ${guides} Guide.g.cs
+    DEPENDS tests/extract_guide.py ${guides}
     VERBATIM)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cs* examples/*.cs)
   list(APPEND sources ${tests} "${folder}/Guide.g.cs")

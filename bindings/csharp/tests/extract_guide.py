@@ -1,13 +1,14 @@
-"""Turns each C# block of a guide into a test. A comment after Console.WriteLine is what that line must print."""
+"""Turns each C# block of the guides into a test. A comment after Console.WriteLine is what that line must print."""
 
 import json
 import re
 import sys
 from pathlib import Path
 
-guide, target = map(Path, sys.argv[1:])
+*guides, target = map(Path, sys.argv[1:])
+text = "".join(guide.read_text(encoding="utf-8") for guide in guides)
 tests = []
-for number, block in enumerate(re.findall(r"```csharp\n(.*?)```", guide.read_text(encoding="utf-8"), re.DOTALL), 1):
+for number, block in enumerate(re.findall(r"```csharp\n(.*?)```", text, re.DOTALL), 1):
     printed = "".join(line + "\n" for line in re.findall(r"Console\.WriteLine.*; +// (.*)", block))
     code = block.replace("using Ballast;\n", "")
     run = f"Check.Prints({json.dumps(printed)}, async () =>\n{{\nawait Task.Yield();\n{code}}})"

@@ -6,7 +6,7 @@ import pytest
 
 HERE = Path(__file__).parent
 EXAMPLE = HERE.parent / "examples" / "conjugate_gradients.py"
-GUIDE = HERE.parents[2] / "docs" / "python.md"
+GUIDES = [HERE.parents[2] / "README.md", HERE.parents[2] / "docs" / "python.md"]
 
 
 def test_conjugate_gradients_converges(device, monkeypatch, capsys):
@@ -38,6 +38,6 @@ def test_an_iteration_of_conjugate_gradients_never_waits(opencl, run_python):
 def test_the_code_of_the_guide_runs(opencl):
     pytest.importorskip("pyopencl")
     pytest.importorskip("distributed")
-    blocks = re.findall(r"(?s)```python\n(.*?)```", GUIDE.read_text(encoding="utf-8"))
+    blocks = re.findall(r"(?s)```python\n(.*?)```", "".join(guide.read_text(encoding="utf-8") for guide in GUIDES))
     assert len(blocks) > 3
     exec("\n".join(blocks), {"__name__": "__main__"})

@@ -43,7 +43,7 @@ class ExamplesTest extends Scoped {
   /** Each block is a method's body. A line `code; // gives text` is checked against the value's text. */
   @Test
   void theGuideRuns(@TempDir Path folder) throws Exception {
-    String guide = Files.readString(Jvm.ROOT.resolve("docs/java.md"));
+    String guide = Files.readString(Jvm.ROOT.resolve("docs/java.md")) + Files.readString(Jvm.ROOT.resolve("README.md"));
     List<String> blocks = new ArrayList<>();
     Pattern.compile("```java\n(.*?)```", Pattern.DOTALL).matcher(guide).results().forEach(m -> blocks.add(m.group(1)));
     assertFalse(blocks.isEmpty());
