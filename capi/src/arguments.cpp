@@ -58,11 +58,12 @@ HostOutputArgument::HostOutputArgument(std::string_view name, void* memory, int6
 ValuesArgument::ValuesArgument(std::string_view name, const ballast_value* values, int64_t count) {
   for (const ballast_value& value : checked_list(name, values, count, kMaxScalars)) {
     if (value.kind == BALLAST_VALUE_ARRAY) {
-      const Array& array = pins_.add(name, static_cast<uint64_t>(value.integer), HandleKind::array).as<Array>();
+      const Array& array =
+          pins_.emplace_back(name, static_cast<uint64_t>(value.integer), HandleKind::array).as<Array>();
       trace::note(name, '[', &value - values, "]=", array);
-      values_.add(array);
+      values_.push_back(array);
     } else {
-      values_.add(host_scalar(name, value));
+      values_.push_back(host_scalar(name, value));
     }
   }
 }
@@ -70,9 +71,9 @@ ValuesArgument::ValuesArgument(std::string_view name, const ballast_value* value
 ArraysArgument::ArraysArgument(std::string_view name, const ballast_array* handles, int64_t count) {
   if (count == 0) fail(Status::invalid_argument, name, "_count is 0, but there must be an output");
   for (const ballast_array& handle : checked_list(name, handles, count, kMaxOutputs)) {
-    const Array& array = pins_.add(name, handle, HandleKind::array).as<Array>();
+    const Array& array = pins_.emplace_back(name, handle, HandleKind::array).as<Array>();
     trace::note(name, '[', &handle - handles, "]=", array);
-    arrays_.add(&array);
+    arrays_.push_back(&array);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "ballast/ballast.h"
+#include "base/inline_vector.hpp"
 #include "base/trace.hpp"
 #include "expr/expr.hpp"
 #include "handles.hpp"
@@ -119,37 +120,14 @@ class AnyStreamArgument {
   Pin pin_;
 };
 
-// A list of at most Capacity entries, held inline. Only those in use are ever constructed.
-template <class Entry, size_t Capacity>
-class InlineList {
- public:
-  InlineList() {}  // NOLINT(modernize-use-equals-default): a union's members stay unconstructed
-  ~InlineList() { std::destroy_n(entries_, size_); }
-  InlineList(const InlineList&) = delete;
-  InlineList& operator=(const InlineList&) = delete;
-
-  template <class... Parts>
-  Entry& add(Parts&&... parts) {
-    std::construct_at(entries_ + size_, std::forward<Parts>(parts)...);
-    return entries_[size_++];
-  }
-  [[nodiscard]] std::span<const Entry> view() const { return {entries_, size_}; }
-
- private:
-  union {
-    Entry entries_[Capacity];  // NOLINT(modernize-avoid-c-arrays)
-  };
-  size_t size_ = 0;
-};
-
 class ValuesArgument {
  public:
   ValuesArgument(std::string_view name, const ballast_value* values, int64_t count);
-  [[nodiscard]] expr::Values get() const { return values_.view(); }
+  [[nodiscard]] expr::Values get() const { return values_; }
 
  private:
-  InlineList<Pin, kMaxScalars> pins_;
-  InlineList<Value, kMaxScalars> values_;
+  InlineVector<Pin, kMaxScalars> pins_;
+  InlineVector<Value, kMaxScalars> values_;
 };
 
 class ValueArgument {
@@ -164,11 +142,11 @@ class ValueArgument {
 class ArraysArgument {
  public:
   ArraysArgument(std::string_view name, const ballast_array* handles, int64_t count);
-  [[nodiscard]] expr::Outputs get() const { return arrays_.view(); }
+  [[nodiscard]] expr::Outputs get() const { return arrays_; }
 
  private:
-  InlineList<Pin, kMaxOutputs> pins_;
-  InlineList<const Array*, kMaxOutputs> arrays_;
+  InlineVector<Pin, kMaxOutputs> pins_;
+  InlineVector<const Array*, kMaxOutputs> arrays_;
 };
 
 class FoldArgument {

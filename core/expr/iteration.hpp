@@ -3,7 +3,7 @@
 #include <span>
 
 #include "backend/expression_ops.hpp"
-#include "expr/inline_vector.hpp"
+#include "base/inline_vector.hpp"
 
 // The order in which a back end walks the axes of a call.
 namespace ballast::expr {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/expression_ops.hpp"
-#include "expr/inline_vector.hpp"
+#include "base/inline_vector.hpp"
 
 namespace ballast::expr {
 

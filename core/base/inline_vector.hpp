@@ -1,24 +1,27 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <new>
-#include <type_traits>
 
-namespace ballast::expr {
+namespace ballast {
 
 // A vector on the stack whose unused places cost nothing. The caller keeps within the capacity.
 template <class T, size_t kCapacity>
 class InlineVector {
-  static_assert(std::is_trivially_destructible_v<T>);
-
  public:
   InlineVector() {}  // "= default" would be deleted where T has a constructor
+  InlineVector(const InlineVector&) = default;
+  InlineVector& operator=(const InlineVector&) = default;
+  ~InlineVector() { std::destroy_n(items_, size_); }
 
   T& push_back(const T& item) { return *new (&items_[size_++]) T(item); }
   // Builds it in place: a wide copy of fields that were just written would stall the processor.
   template <class... Fields>
   T& emplace_back(const Fields&... fields) {
-    return *new (&items_[size_++]) T{fields...};
+    T& item = *new (&items_[size_]) T{fields...};
+    ++size_;
+    return item;
   }
 
   [[nodiscard]] size_t size() const { return size_; }
@@ -36,4 +39,4 @@ class InlineVector {
   };
 };
 
-}  // namespace ballast::expr
+}  // namespace ballast
