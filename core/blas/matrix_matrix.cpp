@@ -76,10 +76,8 @@ void apply_triangle(Stream* stream, In a, InOut b, Uplo uplo, Side side, Op op, 
   }
 }
 
-}  // namespace
-
-Array gemm(Stream* stream, In a, In b, Out c, Coefficient alpha, Coefficient beta, Op op_a, Op op_b,
-           Precision precision) {
+Array multiply(Stream* stream, In a, In b, Out c, std::string_view c_name, Coefficient alpha, Coefficient beta, Op op_a,
+               Op op_b, Precision precision) {
   Call call(stream, a, "a", Floats::with_16_bit);
   call.coefficient(alpha, "alpha");
   call.coefficient(beta, "beta");
@@ -90,7 +88,7 @@ Array gemm(Stream* stream, In a, In b, Out c, Coefficient alpha, Coefficient bet
   if (right.rows(op_b) != k) Call::expect(right, op_b == Op::none ? Dims{k, n} : Dims{n, k}, left);
   if (c == nullptr) beta = kZero;
   const DType c_dtype = c != nullptr && is_16_bit(a.dtype()) && c->dtype() == DType::float32 ? c->dtype() : a.dtype();
-  const Argument& result = call.output(c, "c", kGeneral, {left.rows(op_a), n}, old_for(beta), c_dtype);
+  const Argument& result = call.output(c, c_name, kGeneral, {left.rows(op_a), n}, old_for(beta), c_dtype);
 
   if (k == 0 || alpha == kZero) {
     call.scale_output(beta);
@@ -104,10 +102,32 @@ Array gemm(Stream* stream, In a, In b, Out c, Coefficient alpha, Coefficient bet
   return call.result();
 }
 
+// For a product with a vector, whose result has the matrix's shape without its axis `inner`.
+void check_vector_output(const Stream& stream, const Array& out, const Array& matrix, int inner) {
+  check_device(stream, out, "out");
+  check_dtype(out, matrix.dtype(), "out", "a");
+  check_writable(out, "out");
+  Dims shape = matrix.shape();
+  shape.erase(inner);
+  Dims widened = out.shape();
+  if (!broadcast_shapes(widened, shape) || widened != out.shape() || widened.back() != shape.back()) {
+    check_shape(out, shape, "out");
+  }
+}
+
+}  // namespace
+
+Array gemm(Stream* stream, In a, In b, Out c, Coefficient alpha, Coefficient beta, Op op_a, Op op_b,
+           Precision precision) {
+  return multiply(stream, a, b, c, "c", alpha, beta, op_a, op_b, precision);
+}
+
 Array matmul(Stream* stream, In a, In b, Out out) {
   check_form(a, kVector, "a");
   check_form(b, kVector, "b");
-  if (a.rank() > 1 && b.rank() > 1) return gemm(stream, a, b, out, kOne, kZero, Op::none, Op::none, Precision::full);
+  if (a.rank() > 1 && b.rank() > 1) {
+    return multiply(stream, a, b, out, "out", kOne, kZero, Op::none, Op::none, Precision::full);
+  }
 
   // The vector routines have other names for their operands, so a misfit is refused here, under ours.
   check_device(stream_for(stream, a), a, "a");
@@ -117,6 +137,8 @@ Array matmul(Stream* stream, In a, In b, Out out) {
   if (a.shape().back() != b.shape()[std::max(b.rank() - 2, 0)]) {
     fail(Status::shape_mismatch, "b has shape ", b.shape(), ", which does not go with a, of shape ", a.shape());
   }
+  if (out != nullptr && a.rank() > 1) check_vector_output(stream_for(stream, a), *out, a, a.rank() - 1);
+  if (out != nullptr && b.rank() > 1) check_vector_output(stream_for(stream, a), *out, b, b.rank() - 2);
   if (a.rank() > 1) return gemv(stream, a, b, out, kOne, kZero, Op::none);
   if (b.rank() > 1) return gemv(stream, b, a, out, kOne, kZero, Op::transpose);
   if (out != nullptr) return dot(stream, a, b, out);

@@ -13,9 +13,18 @@ void fill(Stream* stream, const Array& out, const Form& form, std::string_view t
   expr::map(stream, text, {}, captures, {&output, 1});
 }
 
+void check_number(const Array& out, const Value& value, std::string_view argument) {
+  if (value.array == nullptr) return;
+  check_device(out.device().default_stream(), *value.array, argument);
+  check_shape(*value.array, {}, argument);
+}
+
 }  // namespace
 
 void set_range(Stream* stream, InOut out, const Value& start, const Value& step) {
+  check_device(stream_for(stream, out), out, "out");
+  check_number(out, start, "start");
+  check_number(out, step, "step");
   // Rounding once, from the widest type that the device has, keeps long ranges evenly spaced.
   const bool whole = start.array == nullptr && step.array == nullptr && start.scalar.kind < Kind::real &&
                      step.scalar.kind < Kind::real;

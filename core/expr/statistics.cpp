@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "array/views.hpp"
+
 namespace ballast::expr {
 namespace {
 
@@ -18,6 +20,14 @@ constexpr std::string_view kGreater =
 Outputs outputs_of(const Array* const& out) { return {&out, out != nullptr ? 1U : 0U}; }
 Array result_of(std::vector<Array> made, const Array* out) { return out != nullptr ? Array(*out) : std::move(made[0]); }
 
+// The engine would refuse these too, under its own names for them.
+void check_operands(Stream* stream, const Array& x, const Array* out) {
+  check_device(stream_for(stream, x), x, "x");
+  if (out == nullptr) return;
+  check_device(stream_for(stream, x), *out, "out");
+  check_writable(*out, "out");
+}
+
 struct Reduction {
   Stream* stream;
   const Array& x;
@@ -26,6 +36,7 @@ struct Reduction {
   bool keepdims;
 
   [[nodiscard]] Array run(const Fold& fold) const {
+    check_operands(stream, x, out);
     const Value input(x);
     return result_of(reduce(stream, fold, {&input, 1}, axes, keepdims, outputs_of(out)), out);
   }
@@ -93,6 +104,8 @@ Array all(Stream* stream, const Array& x, const Array* out, Axes axes, bool keep
 }
 
 Array cumsum(Stream* stream, const Array& x, const Array* out, int64_t axis, std::optional<DType> dtype) {
+  check_operands(stream, x, out);
+  if (out != nullptr && x.shape() != out->shape()) broadcast_to(x, out->shape(), "x");
   const Value input(x);
   const Fold fold{{}, addition(dtype), {}, {}, {}, dtype};
   return result_of(scan(stream, fold, {&input, 1}, axis, false, outputs_of(out)), out);

@@ -102,11 +102,14 @@ constexpr Backend (*kOpenCl)() = nullptr;
 // Never destroyed: drivers may not be called while the process exits.
 std::array<Entry, 3>& entries = *new std::array<Entry, 3>{{{"cpu", cpu_backend}, {"cuda", kCuda}, {"opencl", kOpenCl}}};
 
+constexpr size_t kLongestQuoted = 100;
+
 Entry& entry(std::string_view backend, std::string_view argument) {
   for (Entry& each : entries) {
     if (each.name() == backend) return each;
   }
-  fail(Status::invalid_argument, argument, " is \"", backend, "\", but the back ends are cpu, cuda and opencl");
+  fail(Status::invalid_argument, argument, " is \"", backend.substr(0, kLongestQuoted),
+       "\", but the back ends are cpu, cuda and opencl");
 }
 
 Device& parse_device(std::string_view name, std::string_view argument) {
@@ -116,7 +119,7 @@ Device& parse_device(std::string_view name, std::string_view argument) {
     const char* end = name.data() + name.size();
     const auto [stop, problem] = std::from_chars(name.data() + colon + 1, end, ordinal);
     if (problem != std::errc() || stop != end || ordinal < 0) {
-      fail(Status::invalid_argument, argument, " is \"", name,
+      fail(Status::invalid_argument, argument, " is \"", name.substr(0, kLongestQuoted),
            "\", but a device is named like cpu, cuda:0 or opencl:1");
     }
   }
