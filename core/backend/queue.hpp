@@ -46,6 +46,8 @@ class Queue {
   [[nodiscard]] virtual void* native() const = 0;
 
   virtual std::shared_ptr<Marker> mark() = 0;
+  // Waits for all work so far, with nothing to allocate: the way out where no marker can be made.
+  virtual void finish() = 0;
   // Later work waits for a marker of another queue of this device. The host does not.
   virtual void follow(const Marker& marker) = 0;
 

@@ -1,6 +1,7 @@
 #include "base/platform.hpp"
 
 #include <cpuid.h>
+#include <dirent.h>
 #include <dlfcn.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -15,9 +16,12 @@
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <filesystem>
 #include <fstream>
 #include <list>
+
+#include "base/control_groups.hpp"
 
 namespace ballast::platform {
 namespace {
@@ -26,6 +30,17 @@ constexpr size_t kHugePage = size_t{2} << 20;
 
 // Resolved on loading, since the loader may hold a path relative to a working directory that later changes.
 const std::string& kOwnFolder = *new std::string(folder_of(&kHugePage));
+
+// A new thread inherits the mask, and so takes no signal meant for the host. Faults stay unblocked, so that they reach
+// the host's crash reporter. Returns the old mask.
+sigset_t block_signals() {
+  sigset_t blocked;
+  sigset_t before;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  return before;
+}
 
 }  // namespace
 
@@ -53,6 +68,16 @@ std::string folder_of(const void* address) {
 }
 
 std::string own_folder() { return kOwnFolder; }
+
+std::vector<std::string> list_folder(const std::string& folder) {
+  std::vector<std::string> paths;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    const std::string name = entry->d_name;
+    if (name != "." && name != "..") paths.push_back(folder + '/' + name);
+  }
+  return paths;
+}
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -95,7 +120,9 @@ int usable_cores() {
                                                          : static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-int64_t physical_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+int64_t physical_memory() {
+  return std::min(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
 
 void* allocate_host(size_t bytes) {
   void* memory = nullptr;
@@ -118,18 +145,22 @@ void free_host(void* memory, size_t bytes) {
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) { pthread_atfork(before, in_parent, in_child); }
 
 bool start_thread(void* (*body)(void*), void* argument) {
-  // A thread inherits its mask. Faults stay unblocked, so that they reach the host's crash reporter.
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  const sigset_t before = block_signals();
   pthread_t thread{};
   const bool started = pthread_create(&thread, nullptr, body, argument) == 0;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (!started) return false;
   pthread_setname_np(thread, "ballast");
   pthread_detach(thread);
+  return true;
+}
+
+bool prepare_to_throw() noexcept {
+  // Far more than the runtime's record needs, and too large to be set aside for requests of its own size.
+  void* volatile const room = std::malloc(4096);
+  if (room == nullptr) return false;
+  std::free(room);
+  [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
   return true;
 }
 
@@ -174,8 +205,15 @@ PlainLocale::PlainLocale() {
 
 PlainLocale::~PlainLocale() { uselocale(static_cast<locale_t>(saved_)); }
 
+void FloatModeGuard::enter_slowly() {
+  saved_everything_ = true;
+  std::fegetenv(&everything_);
+  std::fesetenv(FE_DFL_ENV);
+}
+
 struct SignalHandlersGuard::Saved {
   std::array<struct sigaction, 32> actions{};  // the standard signals; no driver takes a real-time one
+  sigset_t mask = block_signals();
 };
 
 SignalHandlersGuard::SignalHandlersGuard() : saved_(std::make_unique<Saved>()) {
@@ -191,6 +229,7 @@ SignalHandlersGuard::~SignalHandlersGuard() {
     const struct sigaction& before = saved_->actions[signal];
     if (now.sa_handler != before.sa_handler) sigaction(static_cast<int>(signal), &before, nullptr);
   }
+  pthread_sigmask(SIG_SETMASK, &saved_->mask, nullptr);
 }
 
 }  // namespace ballast::platform

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
+#include <cfenv>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,6 +23,10 @@ void* find_symbol_beside(const void* address, const char* name);
 std::string folder_of(const void* address);
 std::string own_folder();
 
+// The paths of what a folder holds; none if it cannot be read. std::filesystem's iterator would end the process if
+// memory ran out.
+std::vector<std::string> list_folder(const std::string& folder);
+
 // Empty where it is unset.
 std::string environment(const char* name);
 // Runs `work` with a literal NAME=VALUE behind the user's own variables. Unlike setenv, it is safe while other threads
@@ -30,6 +37,7 @@ std::string cache_folder();
 
 std::string processor_model();
 int usable_cores();
+// The machine's, or the limit of this process's container where that is less.
 int64_t physical_memory();
 // Aligned to 64 bytes, on huge pages where it is large. Null where the memory cannot be had.
 void* allocate_host(size_t bytes);
@@ -38,6 +46,9 @@ void free_host(void* memory, size_t bytes);
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 // Starts a thread that takes no asynchronous signal and is never joined. False where the system refuses.
 bool start_thread(void* (*body)(void*), void* argument);
+// Has the C++ runtime make now what this thread needs to throw, since it would abort if it could not get the memory
+// later. False if there is none.
+bool prepare_to_throw() noexcept;
 // For each turn of a loop that waits on another thread.
 inline void pause() { __builtin_ia32_pause(); }
 // May return early.
@@ -71,7 +82,21 @@ class PlainLocale {
   void* saved_;
 };
 
+// A pointer for each thread, null at first. If it is set when the thread ends, it is given to `destroy`.
+class ThreadKey {
+ public:
+  explicit ThreadKey(void (*destroy)(void*)) : made_(pthread_key_create(&key_, destroy) == 0) {}
+
+  [[nodiscard]] void* get() const { return made_ ? pthread_getspecific(key_) : nullptr; }
+  [[nodiscard]] bool set(void* value) const { return made_ && pthread_setspecific(key_, value) == 0; }
+
+ private:
+  pthread_key_t key_{};
+  bool made_;
+};
+
 // Puts back every signal handler that was replaced during its life. Drivers install their own, which breaks the JVM.
+// Threads that they start meanwhile take no asynchronous signal.
 class SignalHandlersGuard {
  public:
   SignalHandlersGuard();
@@ -84,24 +109,43 @@ class SignalHandlersGuard {
   std::unique_ptr<Saved> saved_;
 };
 
-// Rounds to nearest, keeps subnormals and masks traps on this thread during its life, then puts the host's mode back.
+// Rounds to nearest, keeps subnormals and masks traps on this thread during its life, then puts the host's mode and
+// flags back.
 class FloatModeGuard {
  public:
-  FloatModeGuard() : saved_(__builtin_ia32_stmxcsr()) {
-    if (differs()) __builtin_ia32_ldmxcsr(kStandard);
+  FloatModeGuard() {
+    if (x87_mode() != kStandardX87) [[unlikely]] {
+      enter_slowly();
+    } else if ((sse_ & ~kStickyFlags) != kStandardSse) {
+      __builtin_ia32_ldmxcsr(kStandardSse);
+    }
   }
   ~FloatModeGuard() {
-    if (differs()) __builtin_ia32_ldmxcsr(saved_);
+    if (saved_everything_) [[unlikely]] {
+      std::fesetenv(&everything_);
+    } else if (__builtin_ia32_stmxcsr() != sse_) {
+      __builtin_ia32_ldmxcsr(sse_);
+    }
   }
   FloatModeGuard(const FloatModeGuard&) = delete;
   FloatModeGuard& operator=(const FloatModeGuard&) = delete;
 
  private:
-  static constexpr unsigned kStandard = 0x1f80;
+  static constexpr unsigned kStandardSse = 0x1f80;
   static constexpr unsigned kStickyFlags = 0x3f;
-  [[nodiscard]] bool differs() const { return (saved_ & ~kStickyFlags) != kStandard; }
+  static constexpr uint16_t kStandardX87 = 0x37f;
 
-  unsigned saved_;
+  // It governs long double, and the C library takes the rounding of its text conversions from it.
+  static uint16_t x87_mode() {
+    uint16_t word = 0;
+    __asm__ volatile("fnstcw %0" : "=m"(word));
+    return word;
+  }
+  void enter_slowly();
+
+  unsigned sse_ = __builtin_ia32_stmxcsr();
+  bool saved_everything_ = false;
+  std::fenv_t everything_;
 };
 
 }  // namespace ballast::platform

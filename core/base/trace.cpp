@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "base/per_thread.hpp"
 #include "base/platform.hpp"
 
 namespace ballast::trace {
@@ -15,25 +16,28 @@ std::FILE* open_log() {
 }
 
 std::FILE* const kLog = open_log();
-thread_local std::string remarks;
+
+struct Remarks : std::string {};
 
 }  // namespace
 
 const bool kEnabled = kLog != nullptr;
 
 void add(std::string_view remark) {
+  std::string& remarks = PerThread<Remarks>::get();
   // A recursive routine picks the same kernel many times.
   const std::string word = concat(remark, ' ');
   if (remarks.find(word) == std::string::npos) remarks += word;
 }
 
 void finish(std::string_view routine, std::chrono::steady_clock::time_point start, std::string_view outcome) noexcept {
+  Remarks* const remarks = PerThread<Remarks>::find();
   const auto micros = std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
   std::fprintf(kLog, "ballast: %.*s %s%.*s %lld us\n", static_cast<int>(routine.size()), routine.data(),
-               remarks.c_str(), static_cast<int>(outcome.size()), outcome.data(),
+               remarks != nullptr ? remarks->c_str() : "", static_cast<int>(outcome.size()), outcome.data(),
                static_cast<long long>(micros.count()));
   std::fflush(kLog);
-  remarks.clear();
+  if (remarks != nullptr) remarks->clear();
 }
 
 }  // namespace ballast::trace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/mutex.hpp"
+#include "base/per_thread.hpp"
 #include "expr/laws.hpp"
 
 namespace ballast::expr {
@@ -93,27 +94,11 @@ SharedEntry shared_entry(uint64_t hash, const Key& key, const Request& request) 
 
 using FrontTable = Table<32>;
 
-// Null before a thread's first call, and again once it is exiting, when a destructor may still call us.
-thread_local FrontTable* front = nullptr;
-thread_local bool exiting = false;
-
-struct FrontOwner {
-  std::unique_ptr<FrontTable> table = std::make_unique<FrontTable>();
-
-  ~FrontOwner() {
-    front = nullptr;
-    exiting = true;
-  }
-};
-
 [[gnu::noinline]] SharedEntry fetch(uint64_t hash, const Key& key, const Request& request) {
   SharedEntry entry = shared_entry(hash, key, request);
-  if (exiting) return entry;
-  thread_local const FrontOwner owner;
-  front = owner.table.get();
   // A reference count of this thread's own, so that threads running one program share no cache line.
   SharedEntry own(std::make_shared<SharedEntry>(entry), entry.get());
-  front->insert(hash, own);
+  PerThread<FrontTable>::get().insert(hash, own);
   return own;
 }
 
@@ -122,7 +107,7 @@ struct FrontOwner {
 std::shared_ptr<const Compiled> compiled_for(const Request& request) {
   const Key key{request.signature.bytes(), request.map, request.combine, request.finish};
   const uint64_t hash = hash_of(key);
-  const SharedEntry* found = front != nullptr ? front->find(hash, key) : nullptr;
+  const SharedEntry* found = PerThread<FrontTable>::get().find(hash, key);
   if (found != nullptr) return {*found, &(*found)->compiled};
   const SharedEntry entry = fetch(hash, key, request);
   return {entry, &entry->compiled};

@@ -109,12 +109,11 @@ void DiskCache::trim() const {
   std::vector<Entry> entries;
   int64_t total = 0;
   std::error_code error;
-  for (fs::directory_iterator file(folder_, error), end; !error && file != end; file.increment(error)) {
-    if (!file->path().native().ends_with(kExtension)) continue;
-    std::error_code gone;
-    const auto bytes = static_cast<int64_t>(file->file_size(gone));
-    if (gone) continue;
-    entries.push_back({file->last_write_time(gone), bytes, file->path()});
+  for (const std::string& path : platform::list_folder(folder_)) {
+    if (!path.ends_with(kExtension)) continue;
+    const auto bytes = static_cast<int64_t>(fs::file_size(path, error));
+    if (error) continue;
+    entries.push_back({fs::last_write_time(path, error), bytes, path});
     total += bytes;
   }
   if (total <= max_bytes_) return;

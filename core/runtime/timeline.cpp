@@ -54,11 +54,12 @@ void Timeline::close() noexcept {
   try {
     mark_locked();
   } catch (...) {
-    // A failure that passes, such as a want of memory, must not cost the device.
+    // A failure that passes, such as a want of memory, must not cost the device, so this one release waits.
+    last_ = {queued_.load(), nullptr};
     try {
-      mark_locked();
-    } catch (...) {
-      if (last_.step < queued_.load()) last_ = {queued_.load(), nullptr};
+      queue_->finish();
+      note_complete(last_.step);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): whoever waits for this work is told
     }
   }
   queue_ = nullptr;

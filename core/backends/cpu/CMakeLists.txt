@@ -2,7 +2,11 @@ ballast_add_backend(cpu)
 
 # Each *.isa.cpp is compiled once an instruction set: see isa.hpp. The back end's own target holds the baseline.
 file(GLOB_RECURSE isa_sources CONFIGURE_DEPENDS *.isa.cpp)
-set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-fopenmp-simd")
+set(isa_options -fno-math-errno -fno-trapping-math -fopenmp-simd)
+if(NOT BALLAST_SANITIZE)
+  list(PREPEND isa_options -O3)
+endif()
+set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "${isa_options}")
 
 function(ballast_add_isa name)
   add_library(ballast_cpu_${name} OBJECT ${isa_sources})
@@ -14,7 +18,13 @@ function(ballast_add_isa name)
   target_sources(ballast_core PRIVATE $<TARGET_OBJECTS:ballast_cpu_${name}>)
 endfunction()
 
-ballast_add_isa(avx2 -march=x86-64-v3)
-ballast_add_isa(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+# Only GCC has -fno-weak.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  message(STATUS "The CPU back end will use baseline x86-64 only: AVX2 and AVX-512 need GCC")
+  target_compile_definitions(ballast_cpu PRIVATE BALLAST_BASELINE_ONLY)
+else()
+  ballast_add_isa(avx2 -march=x86-64-v3)
+  ballast_add_isa(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()
 
 include(blas/OpenBLAS.cmake)

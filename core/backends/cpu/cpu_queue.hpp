@@ -11,6 +11,7 @@ class CpuQueue final : public Queue {
 
   [[nodiscard]] void* native() const override { return nullptr; }
   std::shared_ptr<Marker> mark() override;
+  void finish() override {}
   void follow(const Marker& /*marker*/) override {}
 
   void upload(const void* host, int64_t bytes, void* memory, int64_t offset) override;

@@ -12,9 +12,13 @@ namespace {
 constexpr std::array<std::string_view, 3> kNames{"baseline", "avx2", "avx512"};
 
 Isa widest_isa() {
+#ifdef BALLAST_BASELINE_ONLY
+  return Isa::baseline;
+#else
   __builtin_cpu_init();
   if (__builtin_cpu_supports("x86-64-v4")) return Isa::avx512;
   return __builtin_cpu_supports("x86-64-v3") ? Isa::avx2 : Isa::baseline;
+#endif
 }
 
 Isa choose_isa() {

@@ -25,7 +25,11 @@
   __VA_ARGS__                    \
   }
 
+#ifdef BALLAST_BASELINE_ONLY
+#define BALLAST_CHOSEN_ISA(name) (&baseline::name)
+#else
 #define BALLAST_CHOSEN_ISA(name) choose_by_isa(&baseline::name, &avx2::name, &avx512::name)
+#endif
 
 namespace ballast::cpu {
 

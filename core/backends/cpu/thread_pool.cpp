@@ -87,6 +87,7 @@ class Pool {
     Member& member = *static_cast<Member*>(argument);
     Pool& pool = *member.pool;
     const auto worker = static_cast<int>(&member - pool.members_.data());
+    if (!platform::prepare_to_throw()) return nullptr;  // the others take its share
     const platform::FloatModeGuard standard_mode;
     for (uint32_t seen = 0;;) {
       seen = member.calls.await_change(seen);

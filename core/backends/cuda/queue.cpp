@@ -42,6 +42,11 @@ CudaQueue::~CudaQueue() {
 
 std::shared_ptr<Marker> CudaQueue::mark() { return std::make_shared<Event>(context_, stream_); }
 
+void CudaQueue::finish() {
+  const Current current = context_.enter();
+  api().cuStreamSynchronize(stream_);
+}
+
 void CudaQueue::follow(const Marker& marker) { static_cast<const Event&>(marker).precede(stream_); }
 
 void CudaQueue::upload(const void* host, int64_t bytes, void* memory, int64_t offset) {

@@ -33,6 +33,7 @@ class CudaQueue final : public kernels::KernelQueue {
 
   [[nodiscard]] void* native() const override { return stream_; }
   std::shared_ptr<Marker> mark() override;
+  void finish() override;
   void follow(const Marker& marker) override;
   void upload(const void* host, int64_t bytes, void* memory, int64_t offset) override;
   void download(void* memory, int64_t offset, int64_t bytes, void* host) override;

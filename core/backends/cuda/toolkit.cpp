@@ -39,9 +39,8 @@ std::vector<fs::path> wheel_folders() {
        {std::pair{"VIRTUAL_ENV", "/lib"}, {"CONDA_PREFIX", "/lib"}, {"HOME", "/.local/lib"}}) {
     const std::string root = platform::environment(variable);
     if (root.empty()) continue;
-    std::error_code error;
-    for (fs::directory_iterator entry(root + lib, error), end; entry != end; entry.increment(error)) {
-      if (entry->path().filename().string().starts_with("python3")) result.push_back(entry->path() / "site-packages");
+    for (const fs::path entry : platform::list_folder(root + lib)) {
+      if (entry.filename().string().starts_with("python3")) result.push_back(entry / "site-packages");
     }
   }
   return result;

@@ -38,9 +38,10 @@ void wait_at_exit() {
 
 }  // namespace
 
-cl_int execution_status(cl_event event) {
+std::optional<cl_int> execution_status(cl_event event) {
   cl_int status = CL_COMPLETE;
   const cl_int code = api().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  if (code == CL_OUT_OF_HOST_MEMORY) return std::nullopt;
   return code == CL_SUCCESS ? status : code;
 }
 
@@ -56,16 +57,26 @@ std::shared_ptr<Backlog> Backlog::make(bool delays_exit) {
 }
 
 void Backlog::add(Owned<cl_event> event, std::vector<char> staged) {
-  const std::lock_guard lock(mutex_);
-  drop_finished();
-  staged_bytes_ += staged.size();
-  commands_.push_back({std::move(event), std::move(staged)});
+  try {
+    const std::lock_guard lock(mutex_);
+    drop_finished();
+    Command& command = commands_.emplace_back();
+    staged_bytes_ += staged.size();
+    command = {std::move(event), std::move(staged)};
+  } catch (const std::bad_alloc&) {
+    // It is queued already, so its memory must outlive it and its outcome must be known.
+    cl_event awaited = event.get();
+    const cl_int code = api().clWaitForEvents(1, &awaited);
+    const std::lock_guard lock(mutex_);
+    note(code);
+  }
 }
 
 void Backlog::require_no_failure() {
   const std::lock_guard lock(mutex_);
-  drop_finished();
+  const bool known = drop_finished();
   if (failure_ != CL_SUCCESS) fail_as_lost(failure_);
+  if (!known) check(CL_OUT_OF_HOST_MEMORY, "clGetEventInfo");
 }
 
 bool Backlog::empty() {
@@ -79,13 +90,18 @@ size_t Backlog::staged_bytes() {
   return staged_bytes_;
 }
 
-void Backlog::drop_finished() {
+bool Backlog::drop_finished() {
   for (; !commands_.empty(); commands_.pop_front()) {
-    const cl_int status = execution_status(commands_.front().event.get());
-    if (status > CL_COMPLETE) return;
-    if (failure_ == CL_SUCCESS) failure_ = status;
+    const std::optional<cl_int> status = execution_status(commands_.front().event.get());
+    if (!status || *status > CL_COMPLETE) return status.has_value();
+    note(*status);
     staged_bytes_ -= commands_.front().staged.size();
   }
+  return true;
+}
+
+void Backlog::note(cl_int status) {
+  if (failure_ == CL_SUCCESS) failure_ = status;
 }
 
 }  // namespace ballast::opencl

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "backends/opencl/opencl_api.hpp"
@@ -32,7 +33,9 @@ class Backlog {
     Owned<cl_event> event;
     std::vector<char> staged;
   };
-  void drop_finished();
+  // False if the driver had no memory to say how a command stands.
+  bool drop_finished();
+  void note(cl_int status);
 
   bool delays_exit_;
   Mutex mutex_;
@@ -41,8 +44,9 @@ class Backlog {
   cl_int failure_ = CL_SUCCESS;
 };
 
-// CL_COMPLETE, positive while the command is unfinished, or negative if it failed.
-cl_int execution_status(cl_event event);
+// CL_COMPLETE, positive while the command is unfinished, or negative if it failed. Nothing if the driver has no memory
+// to say, which is no fault of the command's.
+std::optional<cl_int> execution_status(cl_event event);
 [[noreturn]] void fail_as_lost(cl_int status);
 
 // PoCL compiles in its own threads as a kernel starts, and crashes if exit() destroys LLVM's statics meanwhile. Exit

@@ -19,19 +19,35 @@ class EventMarker final : public Marker {
 
   [[nodiscard]] cl_event event() const { return event_.get(); }
 
-  void wait() const override {
-    cl_event awaited = event();
-    if (const cl_int code = api().clWaitForEvents(1, &awaited); !reached() || code != CL_SUCCESS) fail_as_lost(code);
+  void wait() const override { conclude(await()); }
+
+  // For a command that uses the caller's memory, which must be over whatever else fails.
+  void wait_for_transfer(cl_command_queue queue) const {
+    const cl_int code = await();
+    conclude(code == CL_OUT_OF_HOST_MEMORY ? api().clFinish(queue) : code);
   }
 
   [[nodiscard]] bool reached() const override {
-    const cl_int status = execution_status(event());
+    const std::optional<cl_int> status = execution_status(event());
     backlog_->require_no_failure();
-    if (status < CL_COMPLETE) fail_as_lost(status);
+    if (!status) check(CL_OUT_OF_HOST_MEMORY, "clGetEventInfo");
+    if (*status < CL_COMPLETE) fail_as_lost(*status);
     return status == CL_COMPLETE;
   }
 
  private:
+  [[nodiscard]] cl_int await() const {
+    cl_event awaited = event();
+    return api().clWaitForEvents(1, &awaited);
+  }
+
+  // A wait that the driver had no memory for says nothing against the work.
+  void conclude(cl_int wait_code) const {
+    const bool complete = reached();
+    if (wait_code == CL_OUT_OF_HOST_MEMORY) check(wait_code, "clWaitForEvents");
+    if (!complete || wait_code != CL_SUCCESS) fail_as_lost(wait_code);
+  }
+
   Owned<cl_event> event_;
   std::shared_ptr<Backlog> backlog_;
 };
@@ -56,6 +72,11 @@ std::shared_ptr<Marker> OpenClQueue::mark() {
   return marker;
 }
 
+void OpenClQueue::finish() {
+  check(api().clFinish(handle()), "clFinish");
+  backlog_->require_no_failure();
+}
+
 void OpenClQueue::follow(const Marker& marker) {
   if (marker.reached()) return;
   cl_event awaited = static_cast<const EventMarker&>(marker).event();
@@ -75,7 +96,7 @@ void OpenClQueue::upload(const void* host, int64_t bytes, void* memory, int64_t 
     return Owned<cl_event>(event);
   };
   if (bytes > kLargestStagedUpload || backlog_->staged_bytes() > kMostStagedBytes) {
-    return EventMarker(write(host), backlog_).wait();
+    return EventMarker(write(host), backlog_).wait_for_transfer(handle());
   }
   std::vector<char> staged(static_cast<const char*>(host), static_cast<const char*>(host) + bytes);
   Owned<cl_event> event = write(staged.data());
@@ -89,7 +110,7 @@ void OpenClQueue::download(void* memory, int64_t offset, int64_t bytes, void* ho
   check(api().clEnqueueReadBuffer(handle(), static_cast<cl_mem>(memory), CL_FALSE, offset, bytes, host, 0, nullptr,
                                   &event),
         "clEnqueueReadBuffer");
-  EventMarker(Owned<cl_event>(event), backlog_).wait();
+  EventMarker(Owned<cl_event>(event), backlog_).wait_for_transfer(handle());
 }
 
 bool OpenClQueue::vendor_run(const Gemm& op) { return clblast::multiply(*this, op); }

@@ -23,6 +23,7 @@ class OpenClQueue final : public kernels::KernelQueue {
   void track(cl_event event) { backlog_->add(Owned<cl_event>(event)); }
 
   std::shared_ptr<Marker> mark() override;
+  void finish() override;
   void follow(const Marker& marker) override;
   void upload(const void* host, int64_t bytes, void* memory, int64_t offset) override;
   void download(void* memory, int64_t offset, int64_t bytes, void* host) override;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backends/cpu/expressions/pairing.hpp"
+#include "base/per_thread.hpp"
 
 namespace ballast::cpu {
 namespace {
@@ -18,18 +19,6 @@ constexpr int64_t kPrefetchDistance = 2048;
 
 class ThreadState {
  public:
-  // A call from an exit handler, after the thread's destructors have run, finds no state and makes another.
-  static ThreadState& get() {
-    if (current_ == nullptr) [[unlikely]] {
-      struct Reaper {
-        ~Reaper() { delete std::exchange(current_, nullptr); }
-      };
-      thread_local const Reaper reaper;
-      current_ = new ThreadState;
-    }
-    return *current_;
-  }
-
   // Each set is kept in order of last use.
   Machine& machine(const Program& program, Role role, uint32_t uniform_inputs) {
     const Key key{program.id, uniform_inputs, role};
@@ -62,13 +51,10 @@ class ThreadState {
     std::unique_ptr<Machine> machine;
   };
 
-  static thread_local ThreadState* current_;
   std::array<std::array<Entry, 4>, 32> sets_;
   Machine::Registers registers_;
   Buffer memory_;
 };
-
-thread_local ThreadState* ThreadState::current_ = nullptr;
 
 std::optional<Combiner> make_combiner(const Program& program, Role role, std::shared_ptr<Buffer>& registers) {
   if (role == Role::map) return std::nullopt;
@@ -97,7 +83,7 @@ Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
     for (int axis = 0; axis < op.shape.rank(); ++axis) strides |= op.inputs[i].strides[axis];
     if (strides == 0) uniform_inputs |= 1U << i;
   }
-  Machine& machine = ThreadState::get().machine(op.program, role, uniform_inputs);
+  Machine& machine = PerThread<ThreadState>::get().machine(op.program, role, uniform_inputs);
   machine.bind(op, role, output_rank);
   return machine;
 }
@@ -238,7 +224,8 @@ void Machine::finish(Items items, int64_t start, int64_t count) {
 
 OpMemory::OpMemory(Workspace& workspace, int64_t bytes)
     : pooled_(bytes > kMaxThreadMemory ? workspace.scratch(bytes) : nullptr),
-      memory_(pooled_ != nullptr ? static_cast<std::byte*>(pooled_.get()) : ThreadState::get().memory(bytes)) {}
+      memory_(pooled_ != nullptr ? static_cast<std::byte*>(pooled_.get())
+                                 : PerThread<ThreadState>::get().memory(bytes)) {}
 
 bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other) {
   int votes = 0;
