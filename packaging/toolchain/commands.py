@@ -2,7 +2,7 @@
 
   demo                        the five jobs, checked and timed, on every device found
   python [ARGS]               Python, with the current build importable
-  test [--long] [CTEST ARGS]  every suite, in every language; --long adds the slow ones
+  test [--long] [CTEST ARGS]  every suite, in every language; --long adds slow ones, sanitizers and fuzzers
   bench [ARGS]                Ballast beside its peers
   package                     the wheel, the jar, the NuGet package and the C archive, in dist/
   gpu-bundle                  one archive that tests and times this build on a GPU host with no network
@@ -56,7 +56,7 @@ def ctest_selection(args: list[str]) -> list[str]:
 
 
 def test(args: list[str]) -> None:
-    ensure(needs.to_test())
+    ensure(needs.to_test_long() if "--long" in args else needs.to_test())
     build("all", require_all=True)
     env = {"BALLAST_REQUIRE": "cpu,opencl"} | environment()
     become(env, "ctest", "--test-dir", BUILD, "--output-on-failure", "--no-tests=error", "-j2", *ctest_selection(args))

@@ -59,6 +59,10 @@ def to_test() -> list[Installer]:
     return needs
 
 
+def to_test_long() -> list[Installer]:
+    return [*to_test(), Debian.listed("sanitizers")]
+
+
 def to_lint() -> list[Installer]:
     return [*to_test(), Wheels("lint")]
 
