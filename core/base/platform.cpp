@@ -198,6 +198,12 @@ OneCoreGuard::~OneCoreGuard() {
   sched_setaffinity(0, cores_.size() * sizeof cores_[0], reinterpret_cast<cpu_set_t*>(cores_.data()));
 }
 
+ThreadKey::ThreadKey(void (*destroy)(void*)) : made_(pthread_key_create(&key_, destroy) == 0) {}
+
+void* ThreadKey::get() const { return made_ ? pthread_getspecific(key_) : nullptr; }
+
+bool ThreadKey::set(void* value) const { return made_ && pthread_setspecific(key_, value) == 0; }
+
 PlainLocale::PlainLocale() {
   static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
   saved_ = uselocale(plain);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cfenv>
 #include <cstddef>
@@ -85,13 +83,13 @@ class PlainLocale {
 // A pointer for each thread, null at first. If it is set when the thread ends, it is given to `destroy`.
 class ThreadKey {
  public:
-  explicit ThreadKey(void (*destroy)(void*)) : made_(pthread_key_create(&key_, destroy) == 0) {}
+  explicit ThreadKey(void (*destroy)(void*));
 
-  [[nodiscard]] void* get() const { return made_ ? pthread_getspecific(key_) : nullptr; }
-  [[nodiscard]] bool set(void* value) const { return made_ && pthread_setspecific(key_, value) == 0; }
+  [[nodiscard]] void* get() const;
+  [[nodiscard]] bool set(void* value) const;
 
  private:
-  pthread_key_t key_{};
+  unsigned key_ = 0;
   bool made_;
 };
 

@@ -24,7 +24,7 @@ ALLOWED = {
 OUTSIDE = {
     r"(limits|stdbool|stddef|stdint|stdio|stdlib|string)\.h": "",
     r"(?!csignal$|clocale$)[a-z_]+": "",
-    r"(sys|linux)/.*|(cpuid|dlfcn|pthread|sched|unistd)\.h|csignal|clocale": "core/base/platform.cpp",
+    r"(sys|linux)/.*|(cpuid|dirent|dlfcn|fcntl|pthread|sched|unistd)\.h|csignal|clocale": "core/base/platform.cpp",
     r"cblas\.h|[a-z]+intrin\.h": "core/backends/cpu/",
     r"(cuda|cublas_v2|nvrtc)\.h": "core/backends/cuda/",
     r"CL/.*|clblast(_c)?\.h": "core/backends/opencl/",
