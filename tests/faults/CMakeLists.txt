@@ -17,6 +17,8 @@ set_property(SOURCE host_memory.cpp PROPERTY COMPILE_OPTIONS -O1)
 
 ballast_add_fault_test(host_memory host_memory_test.cpp)
 target_link_libraries(faults_host_memory PRIVATE fault_sweep)
+# Each worker adds its own requests, and so its own points of failure.
+set_tests_properties(faults_host_memory PROPERTIES ENVIRONMENT BALLAST_NUM_THREADS=2)
 
 # ballast_add_vendor_faults(NAME COMMAND...) adds the long run, which sweeps every routine.
 function(ballast_add_vendor_faults name)

@@ -105,7 +105,13 @@ TEST(HostMemory, GrowsInProportionToTheWork) {
        [&](int n) {
          std::string text = "v0 => ";
          for (int i = 0; i < n; ++i) text += "v" + std::to_string(i + 1) + " = v" + std::to_string(i) + " + 1; ";
-         EXPECT_EQ(sum_of(text + "v" + std::to_string(n), x), 6 + 3 * n);
+         // A map of three elements stays on this thread. Each worker that joined in would prepare the program again.
+         text += "v" + std::to_string(n);
+         const Array y = create(cpu, BALLAST_FLOAT64, {3});
+         const ballast_value input = array_value(x);
+         const ballast_array output = y;
+         check(ballast_map(kDefaultStream, text.c_str(), &input, 1, nullptr, 0, &output, 1));
+         EXPECT_EQ(download<double>(y)[0], 1 + n);
        }},
       {"live streams",
        [&](int n) {
