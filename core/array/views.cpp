@@ -160,6 +160,7 @@ Array complex_part(const Array& array, int64_t part) {
 }
 
 bool broadcast_shapes(Dims& shape, const Dims& other) {
+  if (shape == other) return true;
   Dims widened = shape;
   while (widened.rank() < other.rank()) widened.insert(0, 1);
   const int shift = widened.rank() - other.rank();

@@ -35,8 +35,8 @@ Vector Argument::vector() const {
 }
 
 Matrix Argument::matrix(Op op) const {
+  if (op == Op::none) return describe(*used_, form_, offset_, batch_stride_);
   const Matrix stored = describe(*used_, form_, offset_, batch_stride_);
-  if (op == Op::none) return stored;
   return stored.transposed().conjugated(op == Op::conjugate_transpose && is_complex(used_->dtype()));
 }
 

@@ -20,8 +20,8 @@ constexpr std::string_view kComplexGivens = R"(a, b =>
 
 // The flag says which entries are implied: -2 all (the identity), 0 the diagonal, 1 the others, -1 none.
 constexpr std::string_view kModifiedRotation = R"(x, y, flag, h11, h21, h12, h22 =>
-  u = (flag == 0 ? x : h11 * x) + (flag > 0 ? y : h12 * y);
-  v = (flag > 0 ? -x : h21 * x) + (flag == 0 ? y : h22 * y);
+  u = (flag == 0 ? 1 : h11) * x + (flag > 0 ? 1 : h12) * y;
+  v = (flag > 0 ? -1 : h21) * x + (flag == 0 ? 1 : h22) * y;
   (flag == -2 ? x : u, flag == -2 ? y : v))";
 
 // Each weight is brought into (2^-24, 2^24) by k steps of 2^24, and its row of H makes up for that by 2^(12 k).

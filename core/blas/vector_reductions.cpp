@@ -20,7 +20,7 @@ Array reduce_vectors(const Elementwise& call, const expr::Fold& fold, std::initi
   check_device(call.stream(), *out, "out");
   if (!is_16_bit(dtype) || out->dtype() != DType::float32) check_dtype(*out, dtype, "out", "x");
   check_writable(*out, "out");
-  Dims shape;
+  Dims shape = inputs.begin()->array->shape();
   for (const Value& input : inputs) broadcast_shapes(shape, input.array->shape());
   // The result of one vector may go to a vector of one element.
   const bool keepdims = shape.rank() == 1 && out->rank() == 1 && out->size() == 1;

@@ -64,6 +64,12 @@ TEST(CpuRules, MatrixTimesVector) {
   expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0}, {64, 64, 0}, {390, 390, 0}});
 }
 
+TEST(CpuRules, LargeTrianglesInPartsForThreads) {
+  expect_conformance({"trmv", "tpmv", "syr", "spr2"}, {{511, 511, 0}, {512, 512, 0}, {513, 513, 0}}, {BALLAST_FLOAT64});
+  expect_conformance({"her", "hpr"}, {{513, 513, 0, 2}}, {BALLAST_COMPLEX64});
+  expect_conformance({"tpmv"}, {{1030, 1030, 0}, {1031, 1031, 0}}, {BALLAST_COMPLEX128});
+}
+
 TEST(CpuRules, OpenBlasInPartsForThreads) {
   expect_conformance({"gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k"}, {{211, 150, 170}, {140, 290, 130, 3}},
                      {BALLAST_FLOAT32, BALLAST_COMPLEX64});

@@ -34,17 +34,17 @@ bool same_bits(const Array& a, const Array& b) {
 }
 
 // A third component hides the search.
-void expect_same_choice(const Array& x, const std::string& keeps_first) {
-  const Arrays found = reduce({.map = "x => (x, index)",
+void expect_same_choice(const Array& x, const std::string& keeps_first, const std::string& key = "x") {
+  const Arrays found = reduce({.map = "x => (" + key + ", index)",
                                .combine = "(v, i), (w, j) => (" + keeps_first + ") ? (v, i) : (w, j)",
                                .inputs = {x},
                                .axes = kLastAxis});
-  const Arrays expected = reduce({.map = "x => (x, index, index)",
+  const Arrays expected = reduce({.map = "x => (" + key + ", index, index)",
                                   .combine = "(v, i, p), (w, j, q) => (" + keeps_first + ") ? (v, i, p) : (w, j, q)",
                                   .inputs = {x},
                                   .axes = kLastAxis});
   EXPECT_TRUE(same_bits(found[0], expected[0]) && same_bits(found[1], expected[1]))
-      << keeps_first << " over " << testing::PrintToString(x.shape()) << " gave " << text_of(found);
+      << keeps_first << " of " << key << " over " << testing::PrintToString(x.shape()) << " gave " << text_of(found);
 }
 
 TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
@@ -64,6 +64,10 @@ TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
       for (const std::string& order : orders) {
         expect_same_choice(x.reshaped({4, n}), order);
         expect_same_choice(x.view({n}, {-1}, n - 1), order);
+      }
+      if (dtype != BALLAST_FLOAT32 && dtype != BALLAST_FLOAT64) continue;
+      for (const char* key : {"abs(x)", "-abs(x)"}) {
+        for (const std::string& order : {orders[0], orders[1]}) expect_same_choice(x.reshaped({4, n}), order, key);
       }
     }
   }
@@ -165,6 +169,8 @@ TEST(Shortcuts, OutputsLargerThanTheCacheAreWhole) {
     map({.inputs = {x.view({kSide, kSide}, {1, kSide})}, .outputs = {square}});
     EXPECT_TRUE(holds("x == index(0) + index(1) * " + std::to_string(kSide), square));
   }
+  EXPECT_TRUE(holds("x == 2 * index", x.view({kCount / 2}, {2})));
+  EXPECT_TRUE(holds("x + index == " + std::to_string(kCount - 1), x.view({kCount}, {-1}, kCount - 1)));
   EXPECT_TRUE(holds("x == -1", buffer.view({3}, {1})) && holds("x == -1", buffer.view({8}, {1}, kCount + 8)));
 }
 

@@ -58,8 +58,9 @@ BALLAST_IN_EACH_ISA(
     void sweep_kernel(const Sweep& op, Lookahead ahead);
     // Writes the target's stored elements within the window.
     void copy_kernel(const Conversion& op, const Window& window);
-    // Writes those rows of y. Here a may be triangular too, and x is contiguous and of the type computed in.
-    void matvec_kernel(const MatVec& op, Range rows);
+    // Writes the window's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the
+    // type computed in.
+    void matvec_kernel(const MatVec& op, const Window& window);
     // y = alpha * (what those columns and their mirror images give) * x, for one symmetric or Hermitian a that is no
     // band. Its columns, x and y are contiguous.
     void symmetric_kernel(const MatVec& op, Range cols);

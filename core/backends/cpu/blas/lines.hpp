@@ -34,14 +34,26 @@ struct Lines {
 template <int kLines, class T, class Stored>
 [[gnu::always_inline]] inline void add_multiples(T* sums, std::array<const Stored*, kLines> lines,
                                                  std::array<T, kLines> factors, Range range, bool conjugate) {
-  for_each_pack<T>(range.first, range.end, [&]<class P>(P sum, int64_t i) __attribute__((always_inline)) {
+  const auto add = [&]<class P>(P sum, int64_t i) __attribute__((always_inline)) {
     sum = P::load(sums + i);
 #pragma GCC unroll 4
     for (int l = 0; l < kLines; ++l) {
       sum.add_multiple(P::load(lines[l] + i), factors[l], conjugate);
     }
     sum.store(sums + i);
-  });
+  };
+  // A short loop keeps too few cache lines on their way, and a store that crosses one costs two.
+  if constexpr (constexpr int64_t kRun = 4 * kLanes<T>; kLines <= 2 && !kIs16Bit<Stored>) {
+    if (range.size() >= 4 * kRun) {
+      const int64_t head = -reinterpret_cast<uintptr_t>(sums + range.first) % kVectorBytes / sizeof(T);
+      for (const int64_t end = range.first + head; range.first < end; ++range.first) add(One<T>{}, range.first);
+      for (; range.size() >= kRun; range.first += kRun) {
+        unrolled<4>([&](int k)
+                        __attribute__((always_inline)) { add(Pack<T, kLanes<T>>{}, range.first + k * kLanes<T>); });
+      }
+    }
+  }
+  for_each_pack<T>(range.first, range.end, add);
 }
 
 // sums[l] += the sum over i of lines[l][i] * x[i], with the lines conjugated if asked.

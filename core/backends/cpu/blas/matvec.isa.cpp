@@ -11,9 +11,9 @@ class Term {
  public:
   using T = Computed<Stored>;
 
-  Term(const Matrix& a, Diagonals diagonals)
+  Term(const Matrix& a, Diagonals diagonals, Range cols)
       : diagonals_(diagonals),
-        cols_{0, a.cols},
+        cols_(cols),
         batch_stride_(a.batch_stride),
         along_(a.row_stride + a.col_stride),
         conjugate_(a.conjugate) {
@@ -122,22 +122,25 @@ class Term {
 // Adds what a unit or a Hermitian diagonal gives.
 template <class T>
 void add_real_diagonal(T* sums, const Matrix& a, const T* x, Range rows) {
-  for (int64_t i = rows.first; i < rows.end; ++i, ++sums) {
+  for (int64_t i = rows.first; i < rows.end; ++i) {
     auto term = One<T>::load(x + i);
     if constexpr (kIsComplex<T>) {
       if (!a.unit_diagonal) term.v *= static_cast<const T*>(a.memory)[a.position(i, i)].real;
     }
-    (One<T>::load(sums) + term).store(sums);
+    (One<T>::load(sums + i) + term).store(sums + i);
   }
 }
 
 template <class Stored>
-void multiply(const MatVec& op, Range rows) {
+void multiply(const MatVec& op, const Window& window) {
+  const auto [rows, cols] = window;
+  const Range on_diagonal = Diagonals{0, 0}.rows_of(cols, rows);
   using T = Computed<Stored>;
   const Matrix& a = op.a;
   const bool real_diagonal = a.unit_diagonal || a.structure == Structure::hermitian;
-  const Term<Stored> stored(a, Diagonals::of(a, !real_diagonal));
-  const Term<Stored> mirror(mirror_of(a), is_mirrored(a) ? Diagonals::of(a, false).transposed() : Diagonals{0, -1});
+  const Term<Stored> stored(a, Diagonals::of(a, !real_diagonal), cols);
+  const Term<Stored> mirror(mirror_of(a), is_mirrored(a) ? Diagonals::of(a, false).transposed() : Diagonals{0, -1},
+                            cols);
   const T alpha = element_of<T>(op.alpha);
   const T beta = element_of<T>(op.beta);
   const bool reads_y = op.beta != kZero;
@@ -148,7 +151,7 @@ void multiply(const MatVec& op, Range rows) {
     for_each_pack<T>(0, rows.size(), [&](auto zero, int64_t i) { zero.store(&sums[i]); });
     stored.add(sums.data(), item, x, rows);
     mirror.add(sums.data(), item, x, rows);
-    if (real_diagonal) add_real_diagonal(sums.data(), a.item(item), x, rows);
+    if (real_diagonal) add_real_diagonal(sums.data() - rows.first, a.item(item), x, on_diagonal);
     const auto finish = [&]<class P>(P result, int64_t i, Stored* to) {
       result = P::load(&sums[i]).scaled(alpha);
       (reads_y ? result + P::load(to).scaled(beta) : result).store(to);
@@ -190,6 +193,8 @@ void add_columns_both_ways(const MatVec& op, int64_t j, Range rows) {
   Pack<T, kLanes<T>> wide[kLines]{};
   One<T> tails[kLines]{};
   int64_t i = rows.first;
+  // Where a column starts on a cache line, no load then crosses one.
+  for (; i % kLanes<T> != 0 && rows.end - i > 16 * kLanes<T>; ++i) add(tails, i);
   for (; i + kLanes<T> <= rows.end; i += kLanes<T>) add(wide, i);
   for (; i < rows.end; ++i) add(tails, i);
   unrolled<kLines>([&](int l) {
@@ -235,8 +240,8 @@ void multiply_symmetric(const MatVec& op, Range cols) {
 
 }  // namespace
 
-void matvec_kernel(const MatVec& op, Range rows) {
-  with_float_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, rows); });
+void matvec_kernel(const MatVec& op, const Window& window) {
+  with_float_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, window); });
 }
 
 void symmetric_kernel(const MatVec& op, Range cols) {

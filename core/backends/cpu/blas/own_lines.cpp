@@ -12,6 +12,8 @@ namespace {
 
 // What starting on a line costs, however short it is.
 constexpr double kLineCost = 32;
+// From here on, one triangle is work enough for several threads.
+constexpr int64_t kLargeOrder = 512;
 
 // A vector that is contiguous and of the type computed in: the caller's own if it can be, or else a copy.
 class Contiguous {
@@ -51,15 +53,18 @@ void multiply_rows(const MatVec& op) {
   share_out_lines(op.batch, op.a.rows, rows, cost, [&](Range items, Range some, int /*worker*/) {
     const int64_t item = items.first;
     BALLAST_CHOSEN_ISA(matvec_kernel)
-    ({{op.dtype, items.size()}, op.alpha, op.a.item(item), op.x.item(item), op.beta, op.y.item(item)}, some);
+    ({{op.dtype, items.size()}, op.alpha, op.a.item(item), op.x.item(item), op.beta, op.y.item(item)},
+     {some, {0, op.a.cols}});
   });
 }
 
-// Reads a large symmetric or Hermitian matrix once. A column adds to all of y, so each task has a y of its own.
-void multiply_symmetric(Workspace& workspace, const MatVec& op) {
+// Reads a large triangle once, in whole columns. A column adds to all of y, so each task has a y of its own.
+void multiply_columns(Workspace& workspace, const MatVec& op) {
   const Matrix a = has_contiguous_columns(op.a) ? op.a : mirror_of(op.a);
   const int64_t n = a.rows;
-  const auto parts = std::clamp<int64_t>(static_cast<int64_t>(n * row_cost(op.dtype, a, false) / kTaskCost), 1, 64);
+  // One thread adds up the parts, so they are few.
+  const auto worthwhile = static_cast<int64_t>(n * row_cost(op.dtype, a, false) / kTaskCost);
+  const auto parts = std::clamp<int64_t>(worthwhile, 1, std::min(4 * thread_count(), 64));
   const PartialSums partial(workspace, op.dtype, n, 1, parts);
   // Parts of equal area.
   const auto first_column = [&](int64_t part) {
@@ -70,8 +75,11 @@ void multiply_symmetric(Workspace& workspace, const MatVec& op) {
   for (int64_t item = 0; item < op.batch; ++item) {
     parallel_for(parts, [&](int64_t part, int /*worker*/) {
       const Vector sums = blocked::column_of(partial.parts().item(part), 0);
-      BALLAST_CHOSEN_ISA(symmetric_kernel)({{op.dtype, 1}, op.alpha, a.item(item), op.x.item(item), kZero, sums},
-                                           {first_column(part), first_column(part + 1)});
+      const MatVec some{{op.dtype, 1}, op.alpha, a.item(item), op.x.item(item), kZero, sums};
+      const Range cols{first_column(part), first_column(part + 1)};
+      if (is_mirrored(a)) return BALLAST_CHOSEN_ISA(symmetric_kernel)(some, cols);
+      const Cut rows(n, kMatVecBlockBytes / size_of(op.dtype));
+      for (int64_t i = 0; i < rows.count; ++i) BALLAST_CHOSEN_ISA(matvec_kernel)(some, {rows[i], cols});
     });
     partial.finish(op.beta, op.dtype, blocked::as_column(op.y.item(item)));
   }
@@ -94,13 +102,15 @@ void run(Workspace& workspace, const MatVec& op) {
   const Contiguous x(workspace, op, op.x);
   const MatVec gathered{op, op.alpha, op.a, x.get(), op.beta, op.y};
   const bool reads_twice = is_mirrored(op.a) && op.a.packing != Packing::band;
-  const bool large = op.a.rows >= (op.batch == 1 ? 64 : 512);
-  reads_twice&& large ? multiply_symmetric(workspace, gathered) : multiply_rows(gathered);
+  const bool large = op.a.rows >= (op.batch == 1 ? 64 : kLargeOrder);
+  reads_twice&& large ? multiply_columns(workspace, gathered) : multiply_rows(gathered);
 }
 
 void run(Workspace& workspace, const TriangularMatVec& op) {
   const Contiguous old(workspace, op, op.x, true);
-  multiply_rows({op, kOne, op.a, old.get(), kZero, op.x});
+  const MatVec product{op, kOne, op.a, old.get(), kZero, op.x};
+  const bool long_columns = op.a.packing != Packing::band && has_contiguous_columns(op.a) && op.a.rows >= kLargeOrder;
+  long_columns ? multiply_columns(workspace, product) : multiply_rows(product);
 }
 
 void run(Workspace& workspace, const TriangularSolveVec& op) {
@@ -117,12 +127,23 @@ void run(Workspace& workspace, const RankUpdate& op) {
   const auto y = op.y ? std::optional(Contiguous(workspace, op, *op.y)) : std::nullopt;
   const Matrix along = has_contiguous_columns(op.a) ? op.a.transposed() : op.a;
   const double cost = 2 * row_cost(op.dtype, along, false);
-  share_out_lines(op.batch, along.rows, lines_a_task(cost, 1), cost, [&](Range items, Range lines, int /*worker*/) {
+  const auto update = [&](Range items, Range lines, int /*worker*/) {
     const int64_t item = items.first;
     const auto y_item = y ? std::optional(y->get().item(item)) : std::nullopt;
     BALLAST_CHOSEN_ISA(rank_update_kernel)
     ({{op.dtype, items.size()}, op.alpha, x.get().item(item), y_item, op.conjugate, op.a.item(item)}, lines);
-  });
+  };
+  const int64_t n = along.rows;
+  if (op.a.structure == Structure::general || n < kLargeOrder) {
+    return share_out_lines(op.batch, n, lines_a_task(cost, 1), cost, update);
+  }
+  // A long line goes with a short one, so that tasks are equal and each thread keeps the lines that it has in its
+  // cache.
+  share_out_lines(op.batch, ceil_div(n, 2), lines_a_task(2 * cost, 1), 2 * cost,
+                  [&](Range items, Range lines, int worker) {
+                    update(items, lines, worker);
+                    update(items, {std::max(n - lines.end, lines.end), n - lines.first}, worker);
+                  });
 }
 
 }  // namespace ballast::cpu::own

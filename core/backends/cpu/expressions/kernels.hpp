@@ -58,6 +58,7 @@ enum class PairOperation : uint8_t {
   multiply,
   conjugate_multiply,
   multiply_add,
+  multiply_parts_add,
 };
 
 // Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
@@ -71,6 +72,9 @@ struct FoldKernels {
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void (*halve)(void* lanes, int64_t filled, int64_t width) = nullptr;
 };
+
+// What a search compares: its values, or for floats their magnitudes, which may be negated.
+enum class SearchKey : uint8_t { value, magnitude, negated_magnitude };
 
 // Where the first NaN, or else the first extreme value, lies. It replaces `best`, but gives -1 unless it beats that or
 // the search is `fresh`.
@@ -106,8 +110,9 @@ BALLAST_IN_EACH_ISA(
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
     // Sums what `term` makes of complex a[i] and b[i]. Null unless that is a product.
-    FoldKernel pair_fold_kernel(PairOperation term, DType part); SearchKernel search_kernel(DType type, bool greatest);
-    NormKernel norm_kernel(DType stored); RunningSumKernels running_sum_kernels(DType type);
+    FoldKernel pair_fold_kernel(PairOperation term, DType part);
+    SearchKernel search_kernel(DType type, SearchKey key, bool greatest); NormKernel norm_kernel(DType stored);
+    RunningSumKernels running_sum_kernels(DType type);
 
     RectangleCopy rectangle_copy(int64_t bytes);
     // Writes past the cache. No other thread may read the target until this one has called `finish_streaming`.

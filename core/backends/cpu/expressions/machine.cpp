@@ -14,8 +14,11 @@ namespace {
 constexpr int64_t kMaxThreadMemory = 512 << 10;
 // An op that moves more than this runs at the speed of memory, not of a cache.
 constexpr int64_t kCacheBytes = 48 << 20;
+// Inputs that span more than this come mostly from memory.
+constexpr int64_t kPrefetchedBytes = 30 << 20;
 constexpr int64_t kShortBlockBytes = 1024;
-constexpr int64_t kPrefetchDistance = 2048;
+// Any cache holds this many.
+constexpr int64_t kFewElements = 1 << 16;
 
 class ThreadState {
  public:
@@ -106,25 +109,39 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       program.finish,
       Interface{.arguments = program.accumulator, .results = program.finish.results, .outputs = program.outputs},
       registers.finish);
-  if (role == Role::reduce) search_ = recognise_search(program, *combiner_);
+  if (role == Role::reduce) search_ = recognise_search(program, uniform_inputs, *combiner_);
   if (role == Role::reduce && uniform_inputs == 0) norm_ = recognise_norm(program);
   if (norm_) cost_ = size_of(program.inputs[0].dtype) / 2;
   cost_ += role == Role::scan ? 4 * combiner_->cost() + finish_->cost() : combiner_->cost();
 }
 
-void Machine::adapt_to_memory(const ExpressionOp& op, Role role) {
-  int64_t widest = 1;
-  for (size_t i = 0; i < inputs_.size(); ++i) widest = std::max(widest, is_uniform(i) ? 0 : inputs_[i].element_bytes());
+void Machine::stream_outputs(const ExpressionOp& op) {
   for (size_t i = 0; i < outputs_.size(); ++i) {
-    widest = std::max(widest, outputs_[i].element_bytes());
     const auto is_read = [&](const Operand& input) { return input.memory == op.outputs[i].memory; };
     if (std::ranges::any_of(op.inputs, is_read)) continue;
     outputs_[i].stream();
     streams_ = true;
   }
-  // Memory idles during all but a block's first loop, unless blocks are short and the next ones are asked for early.
-  prefetches_ = role == Role::map && op.shape.rank() == 1 && (streams_ || map_.length() > 1);
-  if (prefetches_) block_ = std::min(block_, std::max(kShortBlockBytes / widest, 8 * kChunk));
+}
+
+// Memory idles during all but a block's first loop, unless blocks are short and the next ones are asked for early. That
+// only slows what a cache holds.
+void Machine::plan_prefetching(Role role, int64_t elements) {
+  int64_t widest = 1;
+  int64_t spanned = 0;
+  for (const Port& input : inputs_) {
+    if (input.bytes_spanned() > 0) widest = std::max(widest, input.element_bytes());
+    spanned += input.bytes_spanned();
+  }
+  if (role == Role::map) {
+    for (const Port& output : outputs_) widest = std::max(widest, output.element_bytes());
+  }
+  const size_t in_map = norm_ ? 1 : search_ && search_->keyed_input ? 0 : map_.length();
+  const bool gathers = std::ranges::any_of(inputs_, &Port::is_stepped);
+  const size_t loops = (gathers ? 1 : 0) + in_map + (streams_ || role == Role::reduce ? 1 : 0);
+  prefetches_ = loops > 1 && (streams_ || elements > kPrefetchedBytes / std::max<int64_t>(spanned, 1));
+  const int64_t shortest = (role == Role::reduce ? 16 : 8) * kChunk;
+  if (prefetches_) block_ = std::min(block_, std::max(kShortBlockBytes / widest, shortest));
 }
 
 void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
@@ -135,7 +152,9 @@ void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   for (size_t i = 0; i < outputs_.size(); ++i) outputs_[i].bind(op.outputs[i], op.shape, output_rank);
   block_ = map_.capacity();
   prefetches_ = streams_ = false;
-  if (role != Role::reduce && op.shape.product() > cached_elements_) adapt_to_memory(op, role);
+  const int64_t elements = op.shape.product();
+  if (role != Role::reduce && elements > cached_elements_) stream_outputs(op);
+  if (role != Role::scan && op.shape.rank() == 1 && elements > kFewElements) plan_prefetching(role, elements);
   map_.start(op.scalars);
   if (!combiner_) return;
   combiner_->start(op.scalars);
@@ -153,13 +172,8 @@ void Machine::frame_outputs(const Window& window, int first_axis) {
 void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     if (((uniform_inputs_ | unread) >> i & 1U) != 0) continue;
-    const std::byte* const elements = inputs_[i].read(start, count, reach, map_.home(i));
-    map_.set_argument(i, elements);
-    if (!prefetches_ || elements == map_.home(i)) continue;
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(elements) + kPrefetchDistance;
-    for (int64_t at = 0; at < count * inputs_[i].element_bytes(); at += sizeof(CacheLine)) {
-      __builtin_prefetch(reinterpret_cast<const void*>(ahead + at), 0, 2);
-    }
+    map_.set_argument(i, inputs_[i].read(start, count, reach, map_.home(i)));
+    if (prefetches_) inputs_[i].prefetch_past(start, count);
   }
 }
 
@@ -188,8 +202,9 @@ void Machine::search(int64_t start, int64_t end, Items result) {
   for (int64_t at = start, count = 0; at < end; at += count) {
     count = next_block(end - at);
     set_inputs(at, count, padded(count), 1U << search_->index_input);
-    map_.run(count);
-    const int64_t found = search_->kernel(map_.result(0), count, combiner_->address(result, 0), at == start);
+    if (!search_->keyed_input) map_.run(count);
+    const std::byte* const values = search_->keyed_input ? map_.argument(*search_->keyed_input) : map_.result(0);
+    const int64_t found = search_->kernel(values, count, combiner_->address(result, 0), at == start);
     if (found >= 0) winner = at + found;
   }
   inputs_[search_->index_input].gather(winner, 1, combiner_->address(result, 1));

@@ -62,7 +62,8 @@ class Machine {
 
  private:
   void bind(const ExpressionOp& op, Role role, int output_rank);
-  void adapt_to_memory(const ExpressionOp& op, Role role);
+  void stream_outputs(const ExpressionOp& op);
+  void plan_prefetching(Role role, int64_t elements);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }

@@ -28,9 +28,13 @@ template <class T>
     auto* out = reinterpret_cast<std::byte*>(target + row * to.row);
     const auto* in = reinterpret_cast<const std::byte*>(source + row * from.row);
     constexpr int64_t kBytes = sizeof(T);
-#pragma GCC unroll 4
-    for (int64_t col = 0; col < cols; ++col)
-      std::memcpy(out + col * to.col * kBytes, in + col * from.col * kBytes, kBytes);
+    const auto copy_row = [=](int64_t from_col) __attribute__((always_inline)) {
+#pragma GCC unroll 8
+      for (int64_t col = 0; col < cols; ++col) {
+        std::memcpy(out + col * to.col * kBytes, in + col * from_col * kBytes, kBytes);
+      }
+    };
+    from.col == 1 ? copy_row(1) : copy_row(from.col);
   }
 }
 

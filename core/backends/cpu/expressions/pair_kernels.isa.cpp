@@ -113,6 +113,7 @@ struct Pairs {
       case PairOperation::multiply_parts: return on_vectors([](V z, V w, V) { return z * w; });
       case PairOperation::multiply: return on_vectors([](V z, V w, V) { return product<false>(z, w); });
       case PairOperation::conjugate_multiply: return on_vectors([](V z, V w, V) { return product<true>(z, w); });
+      case PairOperation::multiply_parts_add: return on_vectors([](V z, V w, V u) { return z * w + u; });
       default: return on_vectors([](V z, V w, V u) { return product<false>(z, w) + u; });
     }
   }

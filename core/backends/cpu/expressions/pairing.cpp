@@ -76,8 +76,10 @@ class Pairer {
     NodeId a = pair(re.operands[0], im.operands[0]);
     NodeId b = pair(re.operands[1], im.operands[1]);
     if (re.opcode != Opcode::add) return call(re.opcode == Opcode::subtract ? subtract : multiply_parts, type, {a, b});
-    if (is_call(b, multiply)) std::swap(a, b);
-    if (is_call(a, multiply)) return call(multiply_add, type, {nodes_[a].operands[0], nodes_[a].operands[1], b});
+    for (const auto& [product, fused] : {std::pair{multiply, multiply_add}, {multiply_parts, multiply_parts_add}}) {
+      if (is_call(b, product)) std::swap(a, b);
+      if (is_call(a, product)) return call(fused, type, {nodes_[a].operands[0], nodes_[a].operands[1], b});
+    }
     return call(add, type, {a, b});
   }
 

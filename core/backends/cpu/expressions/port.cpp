@@ -1,10 +1,14 @@
 #include "backends/cpu/expressions/port.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace ballast::cpu {
 
 namespace {
+
+constexpr int64_t kLine = 64;
+constexpr int64_t kPrefetchDistance = 2048;
 
 // Lines that are partly written go through the cache, which a short row cannot repay.
 bool is_worth_streaming(const std::byte* first, int64_t pitch, int64_t bytes) {
@@ -92,6 +96,20 @@ void Port::for_each_rectangle(int64_t start, int64_t count, F f) const {
       index[axis] = 0;
       ++index[axis + 1];
     }
+  }
+}
+
+int64_t Port::bytes_spanned() const { return is_index_ ? 0 : std::min(std::abs(strides_[0]) * bytes_, kLine); }
+
+void Port::prefetch_past(int64_t start, int64_t count) const {
+  const int64_t step = strides_[0] * bytes_;
+  if (is_index_ || rank_ > 1 || std::abs(step) > kLine) return;
+  const int64_t sign = step < 0 ? -1 : 1;
+  // An integer, since it runs past the operand's end.
+  auto line = reinterpret_cast<uintptr_t>(address(origin_ + start * strides_[0])) + sign * kPrefetchDistance;
+#pragma GCC unroll 4
+  for (int64_t left = ceil_div(count * std::abs(step), kLine); left > 0; --left, line += sign * kLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
   }
 }
 

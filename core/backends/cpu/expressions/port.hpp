@@ -25,6 +25,11 @@ class Port {
   }
   void gather(int64_t start, int64_t count, std::byte* packed) const;
   void scatter(int64_t start, int64_t count, const std::byte* packed) const;
+  // Asks for the memory a little past those elements, if the operand is one dense or lightly stepped run.
+  void prefetch_past(int64_t start, int64_t count) const;
+  // What reading one more element brings into the cache.
+  [[nodiscard]] int64_t bytes_spanned() const;
+  [[nodiscard]] bool is_stepped() const { return bytes_spanned() > bytes_; }
   // For an output too large to stay in the cache, until the next `bind`. It saves reading what is overwritten.
   void stream() { streams_ = true; }
   [[nodiscard]] bool streams() const { return streams_; }

@@ -68,9 +68,25 @@ bool picks_first_extreme(Combiner& combiner, DType type, bool greatest) {
   return true;
 }
 
+// The kernel takes the magnitudes of a float input itself, which saves the map.
+Search make_search(const Program& program, uint32_t uniform_inputs, size_t index_input, bool greatest) {
+  const auto& nodes = program.map.nodes;
+  const DType type = program.accumulator[0];
+  const auto kernel = [&](SearchKey key) { return BALLAST_CHOSEN_ISA(search_kernel)(type, key, greatest); };
+  const Node& key = nodes[program.map.results[0]];
+  const bool negated = key.opcode == Opcode::negate;
+  if (const Node& size = negated ? nodes[key.operands[0]] : key; size.opcode == Opcode::abs && is_float(type)) {
+    const Node& load = nodes[size.operands[0]];
+    if (load.opcode == Opcode::load && program.inputs[load.immediate].dtype == type && uniform_inputs == 0) {
+      return {kernel(negated ? SearchKey::negated_magnitude : SearchKey::magnitude), index_input, load.immediate};
+    }
+  }
+  return {kernel(SearchKey::value), index_input, std::nullopt};
+}
+
 }  // namespace
 
-std::optional<Search> recognise_search(const Program& program, Combiner& combiner) {
+std::optional<Search> recognise_search(const Program& program, uint32_t uniform_inputs, Combiner& combiner) {
   if (program.accumulator.size() != 2 || program.accumulator[0] == DType::boolean) return std::nullopt;
   const NodeId index = program.map.results[1];
   const Node& load = program.map.nodes[index];
@@ -82,7 +98,7 @@ std::optional<Search> recognise_search(const Program& program, Combiner& combine
   combiner.start({});
   for (const bool greatest : {true, false}) {
     if (picks_first_extreme(combiner, program.accumulator[0], greatest)) {
-      return Search{BALLAST_CHOSEN_ISA(search_kernel)(program.accumulator[0], greatest), load.immediate};
+      return make_search(program, uniform_inputs, load.immediate, greatest);
     }
   }
   return std::nullopt;

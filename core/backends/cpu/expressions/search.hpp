@@ -10,9 +10,10 @@ namespace ballast::cpu {
 // is total, so every tree gives the same result, and a search gives it without carrying an index in each lane.
 struct Search {
   SearchKernel kernel;
-  size_t index_input;  // which the map only passes on, as the second component
+  size_t index_input;                 // which the map only passes on, as the second component
+  std::optional<size_t> keyed_input;  // which the kernel reads in place of the map's result
 };
 
-std::optional<Search> recognise_search(const Program& program, Combiner& combiner);
+std::optional<Search> recognise_search(const Program& program, uint32_t uniform_inputs, Combiner& combiner);
 
 }  // namespace ballast::cpu
