@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-# Longer than any library's workers spin, given the settings in main.py.
 REST = 0.002
+LONGEST_REST = 0.5
 SHORTEST_SAMPLE = 2e-4
 SAMPLES_IN_A_TURN = 3
 # Routines that work in place stay finite for a turn of samples this long.
@@ -52,6 +54,22 @@ def python(
     return Runner(run, result or call, reset)
 
 
+def _running_threads() -> int:
+    count = 0
+    for thread in Path("/proc/self/task").iterdir():
+        with suppress(OSError):  # it has ended
+            count += (thread / "stat").read_bytes().rpartition(b") ")[2].startswith(b"R")
+    return count
+
+
+def rest() -> None:
+    """Until the last runner's workers have stopped spinning."""
+    deadline = time.perf_counter() + LONGEST_REST
+    time.sleep(REST)
+    while _running_threads() > 1 and time.perf_counter() < deadline:
+        time.sleep(REST)
+
+
 def best_times(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, float]:
     """The best time of one call of each. A runner takes no more turns once it has used `patience` seconds."""
     best = dict.fromkeys(runners, float("inf"))
@@ -61,7 +79,7 @@ def best_times(runners: Mapping[str, Runner], rounds: int, patience: float) -> d
             if used[name] > patience:
                 continue
             runner.reset()
-            time.sleep(REST)
+            rest()
             for _ in range(SAMPLES_IN_A_TURN):
                 calls = min(int(SHORTEST_SAMPLE / best[name]) + 1, MOST_CALLS)
                 seconds = runner.run(calls)

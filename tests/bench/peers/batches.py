@@ -1,4 +1,4 @@
-"""The CPU libraries that have batched routines, on row-major float32 batches."""
+"""The CPU libraries that have batched routines. Products are row-major, in float32."""
 
 import ctypes
 import importlib
@@ -11,7 +11,7 @@ import native
 import numpy as np
 import race
 
-from .blas import CBLAS
+from .blas import CBLAS, blas_name, by_value
 
 _MKL = Path(sys.prefix, "lib", "libmkl_rt.so.2")
 _ONE, _ZERO = ctypes.c_float(1), ctypes.c_float(0)
@@ -25,7 +25,7 @@ def module(name: str) -> ModuleType:
 
 
 def _strided(batch: np.ndarray) -> list[int]:
-    return [batch.ctypes.data, batch.shape[2], batch[0].size]
+    return [batch.ctypes.data, max(batch.strides[1:]) // batch.itemsize, batch[0].size]
 
 
 def _procedure(name: str, *arguments: Any) -> Any:
@@ -44,8 +44,9 @@ def mkl_gemm(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> race.Runner:
 
 def mkl_trsm(a: np.ndarray, b: np.ndarray, reset: Any) -> race.Runner:
     count, m, n = b.shape
-    flags = (CBLAS[flag] for flag in ("row", "left", "lower", "none", False))
-    call = _procedure("cblas_strsm_batch_strided", *flags, m, n, _ONE, *_strided(a), *_strided(b), count)
+    flags = (CBLAS[flag] for flag in ("row" if b.flags.c_contiguous else "column", "left", "lower", "none", False))
+    name, one = f"cblas_{blas_name('trsm', b.dtype)}_batch_strided", by_value(np.ones((), b.dtype))
+    call = _procedure(name, *flags, m, n, one, *_strided(a), *_strided(b), count)
     return race.python(call, lambda: b, reset)
 
 

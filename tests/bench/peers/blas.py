@@ -1,8 +1,11 @@
 """A case as a direct call of OpenBLAS, CLBlast or cuBLAS, which all keep the order of BLAS's arguments."""
 
 import ctypes
+import shutil
+import tempfile
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import native
@@ -99,10 +102,20 @@ def by_value(scalar: np.ndarray) -> Any:
     return np.ctypeslib.as_ctypes_type(scalar.dtype)(scalar.item())
 
 
+@cache
+def _threaded_openblas() -> Path:
+    """Ballast loads its OpenBLAS without threads. A copy of the file is another library, which starts its own."""
+    if not OPENBLAS.exists():
+        raise race.Skipped("this build has no private OpenBLAS")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copy(OPENBLAS, folder))
+        native.library(copy)
+    return copy
+
+
 def openblas_function(name: str, dtype: np.dtype) -> Any:
     suffix = "_sub" if dtype.kind == "c" and name in ("dot", "dotc") else ""
-    path, prefix = (OPENBLAS, "scipy_") if OPENBLAS.exists() else ("libopenblas.so.0", "")
-    return native.symbol(path, f"{prefix}cblas_{blas_name(name, dtype)}{suffix}")
+    return native.symbol(_threaded_openblas(), f"scipy_cblas_{blas_name(name, dtype)}{suffix}")
 
 
 def openblas(placed: Placed) -> race.Runner:

@@ -107,9 +107,11 @@ def batched_gemm(m: int, n: int, k: int) -> Contest:
     return Contest(ours, peers, a.nbytes + b.nbytes + c.nbytes, 2 * count * m * n * k)
 
 
-def batched_trsm(n: int, with_numpy: bool) -> Contest:
+def batched_trsm(n: int, with_numpy: bool = False, as_in_fortran: bool = False) -> Contest:
     count = BATCH_ELEMENTS // n**2
     a, b, x = data.triangles(count, n), data.random(count, n, n), data.empty(count, n, n)
+    if as_in_fortran:
+        a, b, x = (each.mT.astype(np.float64, order="C").mT for each in (a, b, b))
     reset = partial(np.copyto, x, b)
 
     def in_torch(torch: Any, a: Any, b: Any, x: Any) -> Any:
@@ -119,7 +121,7 @@ def batched_trsm(n: int, with_numpy: bool) -> Contest:
     if with_numpy:  # it has only a general solve
         peers["NumPy"] = _plain(partial(np.linalg.solve, a, b))
     ours = race.python(partial(bl.trsm, bl.from_dlpack(a), bl.from_dlpack(x)), lambda: x, reset)
-    return Contest(ours, peers, 3 * b.nbytes, count * n**3)
+    return Contest(ours, peers, 3 * b.nbytes, count * n**3 * b.itemsize / 4)
 
 
 def _large(device: bl.Device, name: str, dtype: str, layout: Any, n: int) -> Contest:
@@ -140,6 +142,9 @@ def rows(device: bl.Device) -> Iterator[Row]:
         targets = [faster(2, "MKL"), *[faster(2, "NumPy", "PyTorch")] * (n in (4, 8))]
         chart = f"Batched TRSM {n}×{n}" * (n in (4, 8, 32))
         yield Row(f"batched trsm, {n}×{n}", partial(batched_trsm, n, n in (4, 8)), targets, chart)
+    for n in (8, 32):
+        prepare = partial(batched_trsm, n, as_in_fortran=True)
+        yield Row(f"batched trsm, {n}×{n}, float64, column-major", prepare, [faster(2, "MKL")])
     for names, n in (("gemv symv trsv ger", 4000), ("gemm symm syrk trmm trsm", 1500)):
         for name in names.split():
             for dtype, layout in (("float32", "row-major"), ("float64", "column-major")):
