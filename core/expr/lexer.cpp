@@ -39,10 +39,9 @@ size_t number_length(std::string_view rest) {
 template <class Number, class... Base>
 Number read(const Text& text, const Token& token, std::string_view digits, Base... base) {
   Number number{};
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, number, base...);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base...);
   if (error == std::errc::result_out_of_range) text.refuse(token.position, "this number does not fit in 64 bits");
-  if (error != std::errc{} || end != last) {
+  if (error != std::errc{} || end != digits.data() + digits.size()) {
     text.refuse(token.position, "this is not a number; numbers look like 12, 0xff, 1.5, 1e-3 or 2j, with no suffix");
   }
   return number;

@@ -21,7 +21,7 @@ std::vector<double> noise(int64_t count) {
 
 Array make(ballast_dtype dtype, const std::vector<double>& values) {
   const std::string cast = "x => " + support::dtype_name(support::real_dtype(dtype)) + "(x)";
-  const Array parts = map({.map = cast, .inputs = {Array(support::upload(cpu(), values))}})[0];
+  Array parts = map({.map = cast, .inputs = {Array(support::upload(cpu(), values))}})[0];
   if (!support::is_complex(dtype)) return parts;
   const int64_t count = std::ssize(values) / 2;
   return map({.map = "x, y => complex(x, y)", .inputs = {parts.view({count}, {2}), parts.view({count}, {2}, 1)}})[0];

@@ -7,6 +7,7 @@
 #include <cfenv>
 #include <clocale>
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -125,12 +126,14 @@ TEST(Guest, ALocaleWithDecimalCommasChangesNothing) {
   // A locale of one category needs no sources to be installed, and localedef only warns of the others.
   std::ofstream(folder + ".txt")
       << "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n";
-  const std::string command = "mkdir '" + folder + "'; localedef -c -i '" + folder + ".txt' '" + folder + "/commas'";
-  EXPECT_NE(std::system((command + " >/dev/null 2>&1").c_str()), -1);
+  const std::string command = "localedef -c -i '" + folder + ".txt' '" + folder + "/commas'";
+  std::filesystem::create_directory(folder);
+  EXPECT_NE(std::system((command + " >/dev/null 2>&1").c_str()), -1);  // NOLINT(bugprone-command-processor)
   setenv("LOCPATH", folder.c_str(), 1);
   const bool made = std::setlocale(LC_NUMERIC, "commas") != nullptr;
   unsetenv("LOCPATH");
-  EXPECT_EQ(std::system(("rm -r '" + folder + "' '" + folder + ".txt'").c_str()), 0);
+  std::filesystem::remove_all(folder);
+  std::filesystem::remove(folder + ".txt");
   if (!made) GTEST_SKIP() << "localedef could not make a locale";
 
   struct Commas : std::numpunct<char> {

@@ -28,7 +28,9 @@ struct {
 } plan;
 
 bool refuses(Kind kind) {
-  return plan.kind == kind && (--plan.countdown == 0 || (plan.countdown < 0 && plan.for_good));
+  if (plan.kind != kind) return false;
+  const auto left = --plan.countdown;
+  return left == 0 || (left < 0 && plan.for_good);
 }
 
 template <class Function, class... Arguments>

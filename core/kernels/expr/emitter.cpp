@@ -33,7 +33,7 @@ std::string arithmetic(DType type, Text a, char symbol, Text b) {
 // The divisor itself is made safe, since a compiler may divide before it selects.
 std::string integer_division(DType type, Text a, char symbol, Text b) {
   const std::string traps = is_signed(type) ? concat('(', b, " == 0 || ", b, " == -1)") : concat(b, " == 0");
-  const std::string safe = concat('(', a, ' ', symbol, " (", traps, " ? 1 : ", b, "))");
+  std::string safe = concat('(', a, ' ', symbol, " (", traps, " ? 1 : ", b, "))");
   if (symbol == '%') return safe;
   if (!is_signed(type)) return concat(b, " == 0 ? 0 : ", safe);
   return concat(b, " == 0 ? 0 : ", b, " == -1 ? ", arithmetic(type, "0", '-', a), " : ", safe);

@@ -61,9 +61,9 @@ struct ALIGNED(16) Four {
     const Four<type> four_ = *(const Four<type>*)(p);                 \
     UNROLL for (i32 k_ = 0; k_ < 4; ++k_)(values)[k_] = four_.at[k_]; \
   } while (0)
-#define STORE4(type, p, values)                                       \
-  do {                                                                \
-    Four<type> four_;                                                 \
+#define STORE4(type, p, values)                                        \
+  do {                                                                 \
+    Four<type> four_;                                                  \
     UNROLL for (i32 k_ = 0; k_ < 4; ++k_) four_.at[k_] = (values)[k_]; \
-    *(Four<type>*)(p) = four_;                                        \
+    *(Four<type>*)(p) = four_;                                         \
   } while (0)

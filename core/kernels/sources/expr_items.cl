@@ -39,14 +39,14 @@ DEVICE Item item_of(const Items* items, i64 slot) {
   COMPONENTS(GET_COMPONENT)
   return item;
 }
-DEVICE void set_item(Items* items, i64 slot, Item item) { COMPONENTS(PUT_COMPONENT) }
+DEVICE void set_item(Items* items, i64 slot, Item item) { COMPONENTS(PUT_COMPONENT); }
 
 DEVICE Item posted(ON_BOARD const Board* items, i32 slot) {
   Item item;
   COMPONENTS(GET_COMPONENT)
   return item;
 }
-DEVICE void post(ON_BOARD Board* items, i32 slot, Item item) { COMPONENTS(PUT_COMPONENT) }
+DEVICE void post(ON_BOARD Board* items, i32 slot, Item item) { COMPONENTS(PUT_COMPONENT); }
 
 // Partials are items in device memory, between launches. `pitch` is the bytes from one component to the next.
 #define PARTIAL(number, type) ((GLOBAL type*)(partials + number * pitch))[at]

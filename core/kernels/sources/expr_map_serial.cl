@@ -23,13 +23,13 @@ DEVICE i64 map_pieces(const Args* args, Place start, u64 count) {
     const i64 first = PIECE * (turn < STREAMS * quarter ? turn % STREAMS * quarter + turn / STREAMS : turn);
     // An output overlaps an input only by being that very input, which the compiler's own check would not allow. The
     // length must be fixed: under this promise LLVM may read past the end of a partial vector.
-    _Pragma("clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)")
-    for (i64 k = 0; k < PIECE; ++k) map_element(args, moved(start, ones, first + k));
+    _Pragma("clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)") for (i64 k = 0; k < PIECE; ++k)
+        map_element(args, moved(start, ones, first + k));
   }
   return pieces * PIECE;
 }
 
-#define AND_ADJACENT(name, track, type, parts, form) && args.steps[track] == 1
+#define AND_ADJACENT(name, track, type, parts, form) &&args.steps[track] == 1
 
 TASK run_task(const Args* shared_args, i64 task) {
   const Args args = *shared_args;  // which no store in the loops can change
@@ -41,8 +41,8 @@ TASK run_task(const Args* shared_args, i64 task) {
   ROLLED for (i64 row = 0; row < rows; ++row) {
     const Place start = moved(corner, args.row_steps, row);
     const i64 done = adjacent ? map_pieces(&args, start, columns) : 0;
-    _Pragma("clang loop vectorize(disable) unroll(disable)")
-    for (i64 k = done; k < columns; ++k) map_element(&args, moved(start, args.steps, k));
+    _Pragma("clang loop vectorize(disable) unroll(disable)") for (i64 k = done; k < columns; ++k)
+        map_element(&args, moved(start, args.steps, k));
   }
 }
 

@@ -35,7 +35,7 @@
 #define TASK DEVICE void
 #endif
 
-#define FOR_EACH_TASK(task, args)                                                                           \
+#define FOR_EACH_TASK(task, args)                                                                                      \
   ROLLED for (i64 task = GROUP_ID * (args).tasks_per_group, end_ = least(task + (args).tasks_per_group, (args).tasks); \
               task < end_; ++task)
 
@@ -116,12 +116,12 @@ typedef struct {
 
 // These copy elements [from, to) of a run whose element 0 is at `place`, with `steps` between elements.
 #define ADDRESS(name, track, type, parts) ((GLOBAL type*)args->name + place.at[track] * parts)
-#define READ_EACH(name, type, parts, form, step)                                                        \
-  EACH(k, from, to) {                                                                                   \
+#define READ_EACH(name, type, parts, form, step)                                                                \
+  EACH(k, from, to) {                                                                                           \
     UNROLL for (i32 i = 0; i < parts; ++i) form##_PUT(type, x->name, k * parts + i, p[k * (step) * parts + i]); \
   }
-#define WRITE_EACH(name, type, parts, form, step)                                                         \
-  EACH(k, from, to) {                                                                                     \
+#define WRITE_EACH(name, type, parts, form, step)                                                                \
+  EACH(k, from, to) {                                                                                            \
     UNROLL for (i32 i = 0; i < parts; ++i) p[k * (step) * parts + i] = form##_GET(type, y->name, k * parts + i); \
   }
 
@@ -136,16 +136,17 @@ typedef struct {
 #define WRITE_ADJACENT(name, type, parts, form) WRITE_EACH(name, type, parts, form, 1)
 #endif
 
-#define READ(name, track, type, parts, form)                 \
-  {                                                          \
+#define READ(name, track, type, parts, form)                  \
+  {                                                           \
     GLOBAL const type* p = ADDRESS(name, track, type, parts); \
-    if (IS_WIDE(track, type, parts)) {                       \
-      READ_ADJACENT(name, type, parts, form)                 \
-    } else {                                                 \
-      READ_EACH(name, type, parts, form, steps[track])       \
-    }                                                        \
+    if (IS_WIDE(track, type, parts)) {                        \
+      READ_ADJACENT(name, type, parts, form)                  \
+    } else {                                                  \
+      READ_EACH(name, type, parts, form, steps[track])        \
+    }                                                         \
   }
-#define COUNT_UP(name, track, type, parts, form) EACH(k, from, to) x->name.words[k] = place.at[track] + k * steps[track];
+#define COUNT_UP(name, track, type, parts, form) \
+  EACH(k, from, to) x->name.words[k] = place.at[track] + k * steps[track];
 #define WRITE(name, track, type, parts, form)           \
   {                                                     \
     GLOBAL type* p = ADDRESS(name, track, type, parts); \

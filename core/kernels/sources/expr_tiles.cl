@@ -49,7 +49,8 @@ DEVICE i32 length_of_run(const Args* args, i32 sequences, i32 remaining) {
 // Starts the loads of a run. `evaluate` then makes `items` whole.
 DEVICE void fetch(const Args* args, Inputs* x, Items* items, Place place, i32 from, i32 to) {
   if (READS_PARTIALS) {
-    EACH(k, from, to) set_item(items, k, read_partial(args->source, args->source_pitch, place.at[0] + k * args->steps[0]));
+    EACH(k, from, to)
+      set_item(items, k, read_partial(args->source, args->source_pitch, place.at[0] + k * args->steps[0]));
   } else {
     read_inputs(args, x, place, from, to);
   }
@@ -63,7 +64,7 @@ DEVICE void evaluate(const Args* args, const Inputs* x, Items* items, i32 count)
 DEVICE void deliver(const Args* args, const Items* items, Place place, i32 count) {
   if (args->writes_partials) {
     EACH(k, 0, count)
-    write_partial(args->target, args->target_pitch, place.at[READS] + k * args->steps[READS], item_of(items, k));
+      write_partial(args->target, args->target_pitch, place.at[READS] + k * args->steps[READS], item_of(items, k));
   } else {
     Outputs y CLEARED;
     AT_LEAST(k, count) finish(args, item_of(items, k), &y, k);

@@ -8,9 +8,11 @@
 // The odd pitch spreads a column over the banks.
 #define DECLARE_TILE(name, track, type, parts, form) SHARED type tile_##name[SIDE][SIDE + 1][parts];
 #define TO_TILE(name, track, type, parts, form) \
-  EACH(k, 0, to) UNROLL for (i32 i = 0; i < parts; ++i) tile_##name[start + k][line][i] = form##_GET(type, x->name, k * parts + i);
+  EACH(k, 0, to)                                \
+    UNROLL for (i32 i = 0; i < parts; ++i) tile_##name[start + k][line][i] = form##_GET(type, x->name, k * parts + i);
 #define FROM_TILE(name, track, type, parts, form) \
-  EACH(k, 0, to) UNROLL for (i32 i = 0; i < parts; ++i) form##_PUT(type, x.name, k * parts + i, tile_##name[line][start + k][i]);
+  EACH(k, 0, to)                                  \
+    UNROLL for (i32 i = 0; i < parts; ++i) form##_PUT(type, x.name, k* parts + i, tile_##name[line][start + k][i]);
 
 DEVICE void read_turned(const Args* args, Inputs* x, Place place, i32 to) {
   const i64* steps = args->row_steps;
@@ -19,10 +21,10 @@ DEVICE void read_turned(const Args* args, Inputs* x, Place place, i32 to) {
 }
 
 // The run that a thread takes in a turn is part of a line, from element `start` up to `start + to`.
-#define TAKE_RUN(turn, lines, length)                \
-  const i32 run = turn * THREADS + THREAD;           \
-  const i32 line = run / RUNS_A_SIDE;                \
-  const i32 start = run % RUNS_A_SIDE * WIDTH;       \
+#define TAKE_RUN(turn, lines, length)          \
+  const i32 run = turn * THREADS + THREAD;     \
+  const i32 line = run / RUNS_A_SIDE;          \
+  const i32 start = run % RUNS_A_SIDE * WIDTH; \
   const i32 to = line < lines ? clamped(length - start, WIDTH) : 0
 
 KERNEL(THREADS)(PARAMETERS) {

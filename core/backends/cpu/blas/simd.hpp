@@ -125,7 +125,7 @@ struct Pack {
       return load(from);
     } else {
       return [=]<int... kLane>(std::integer_sequence<int, kLane...>) {
-        constexpr int kParts = sizeof(T) / sizeof(Real);
+        constexpr int kParts = sizeof(T) == sizeof(Real) ? 1 : 2;
         return Pack{Register{Pack<T, 1>::load(from + kLane / kParts * stride).v[kLane % kParts]...}};
       }(std::make_integer_sequence<int, kBytes / sizeof(Real)>{});
     }
