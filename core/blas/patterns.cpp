@@ -22,9 +22,9 @@ void check_number(const Array& out, const Value& value, std::string_view argumen
 }  // namespace
 
 void set_range(Stream* stream, InOut out, const Value& start, const Value& step) {
+  check_output(stream, out, kVector);
   check_number(out, start, "start");
   check_number(out, step, "step");
-  check_output(stream, out, kVector);
   // Rounding once, from the widest type that the device has, keeps long ranges evenly spaced.
   const bool whole = start.array == nullptr && step.array == nullptr && start.scalar.kind < Kind::real &&
                      step.scalar.kind < Kind::real;

@@ -3,7 +3,7 @@
   demo                        the five jobs, checked and timed, on every device found
   python [ARGS]               Python, with the current build importable
   test [--long] [CTEST ARGS]  every suite, in every language; --long adds slow ones, sanitizers and fuzzers
-  bench [ARGS]                Ballast beside its peers
+  bench [--sweep] [FILTER]    Ballast beside its peers; --sweep times every routine from every language
   package                     the wheel, the jar, the NuGet package and the C archive, in dist/
   gpu-bundle                  one archive that tests and times this build on a GPU host with no network
   lint                        formatting and static checks

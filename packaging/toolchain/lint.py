@@ -50,7 +50,9 @@ def mypy(files: list[Path]) -> str:
 
 def dotnet_format(files: list[Path]) -> str:
     solutions = (file for file in files if file.suffix == ".sln")
-    return "".join(complaints("dotnet", "format", solution, "--verify-no-changes") for solution in solutions)
+    # The benchmarks' runner is in no solution. Its analyzers run when it is built.
+    targets: list[list[Word]] = [["whitespace", "tests/bench", "--folder"], *([solution] for solution in solutions)]
+    return "".join(complaints("dotnet", "format", *target, "--verify-no-changes") for target in targets)
 
 
 LINTERS: tuple[Callable[[list[Path]], str], ...] = (clang_format, ruff, mypy, dotnet_format, clang_tidy)

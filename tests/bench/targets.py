@@ -44,7 +44,7 @@ def run(pattern: str, folder: Path) -> bool:
             skipped.append(f"the chart: {reason}")
     verdicts = Counter(met for result in results for met in result["targets"].values())
     parts = [_section(device, each) for device, each in by_device.items()]
-    parts.append(f"{verdicts[True]} targets met, {verdicts[False]} missed, {verdicts[None]} not measured.")
+    parts.append(f"Targets: {verdicts[True]} met, {verdicts[False]} missed, {verdicts[None]} not measured.")
     parts += [f"Skipped {each}." for each in dict.fromkeys(skipped)]
     text = "\n\n".join(parts)
     record.save(folder / "speed", text, machine | {"skipped": list(dict.fromkeys(skipped))}, results)

@@ -48,7 +48,7 @@ def faster(factor: float, *names: str) -> Target:
         times = [peers[name] for name in names if name in peers]
         return min(times) / ours >= factor if times else None
 
-    return Target(f"{'level with' if factor == LEVEL else f'{factor:g}×'} {' and '.join(names)}", met)
+    return Target(f"{'level with' if factor == LEVEL else f'{factor:g}×'} {', '.join(names)}", met)
 
 
 def near_floor(factor: float) -> Target:
