@@ -1,8 +1,9 @@
 """Timing rivals in turns, and checking that they agree."""
 
+import os
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,10 @@ SHORTEST_SAMPLE = 2e-4
 SAMPLES_IN_A_TURN = 3
 # Routines that work in place stay finite for a turn of samples this long.
 MOST_CALLS = 1000
+
+
+# The Java and C# processes.
+children: list[int] = []
 
 
 class Skipped(Exception):
@@ -68,6 +73,29 @@ def rest() -> None:
     time.sleep(REST)
     while _running_threads() > 1 and time.perf_counter() < deadline:
         time.sleep(REST)
+
+
+@contextmanager
+def threads_apart() -> Iterator[None]:
+    """Keeps workers off the core that calls. On a busy machine Linux often wakes a worker on its caller's core."""
+    cores = os.sched_getaffinity(0)
+    own = {min(cores)}
+
+    def place(this: set[int], others: set[int]) -> None:
+        for process in (os.getpid(), *children):
+            for thread in Path(f"/proc/{process}/task").iterdir():
+                with suppress(OSError):  # it has ended
+                    thread_id = int(thread.name)
+                    is_worker = (
+                        (thread / "comm").read_text() == "ballast\n" if process in children else thread_id != process
+                    )
+                    os.sched_setaffinity(thread_id, others if is_worker else this)
+
+    place(own, cores - own or own)
+    try:
+        yield
+    finally:
+        place(cores, cores)
 
 
 def best_times(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """What a run says as it goes, and what it leaves behind."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +33,7 @@ def machine() -> dict[str, Any]:
     cpu = bl.device("cpu")
     loaded = (sys.modules[name] for name in ("torch", "numexpr", "cupy") if name in sys.modules)
     return {
-        "processor": f"{cpu.model}, {len(os.sched_getaffinity(0))} cores, {cpu.software}",
+        "processor": f"{cpu.model}, {cpu.software}",
         "versions": {module.__name__: module.__version__ for module in (bl, np, *loaded)},
     }
 

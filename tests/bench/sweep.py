@@ -85,7 +85,8 @@ def _measure(entry: Entry, seed: int, skipped: list[str]) -> dict[str, Any]:
         except race.Skipped as reason:
             skipped.append(f"{language}: {reason}")
     dissenters = race.dissenters(runners, 2e-3)
-    times = race.best_times(runners, rounds=3, patience=0.08)
+    with race.threads_apart():
+        times = race.best_times(runners, rounds=3, patience=0.08)
     theirs = times.pop(peer)
     return {
         "case": str(entry),

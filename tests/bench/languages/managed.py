@@ -56,7 +56,7 @@ def _process(built: Path, program: str, *arguments: str) -> subprocess.Popen[str
         raise race.Skipped(f"the binding was not built, since {program} or another of its tools is missing")
     file = _shared()[0]
     search = os.pathsep.join(filter(None, [str(LIBRARIES), os.environ.get("LD_LIBRARY_PATH")]))
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [program, *arguments, f"/dev/fd/{file}"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -65,6 +65,8 @@ def _process(built: Path, program: str, *arguments: str) -> subprocess.Popen[str
         text=True,
         bufsize=1,
     )
+    race.children.append(process.pid)
+    return process
 
 
 def _runner(process: subprocess.Popen[str], placed: Placed) -> race.Runner:

@@ -1,6 +1,7 @@
 """What a row is, and how it is judged."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -94,9 +95,11 @@ def measure(row: Row, device: bl.Device) -> dict[str, Any]:
         except race.Skipped as reason:
             skipped.append(f"{name}: {reason}")
     dissenters = race.dissenters(runners, contest.tolerance)
-    peers = race.best_times(runners, contest.rounds, patience=0.35)
+    # An OpenCL device on the processor needs every core for its workers.
+    with race.threads_apart() if device.backend == "cpu" else nullcontext():
+        peers = race.best_times(runners, contest.rounds, patience=0.35)
+        bandwidth, gemm_rate = rates(device)
     ours = peers.pop(OURS)
-    bandwidth, gemm_rate = rates(device)
     floor = max(contest.bytes_moved / bandwidth, contest.operations / gemm_rate)
     targets = [rule(peers, floor) if target is RULE else target for target in row.targets or [RULE]]
     verdicts = {target.text: target.met(ours, peers, floor) for target in targets}
