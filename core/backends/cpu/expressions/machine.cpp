@@ -14,8 +14,8 @@ namespace {
 constexpr int64_t kMaxThreadMemory = 512 << 10;
 // An op that moves more than this runs at the speed of memory, not of a cache.
 constexpr int64_t kCacheBytes = 48 << 20;
-// Inputs that span more than this come mostly from memory.
-constexpr int64_t kPrefetchedBytes = 30 << 20;
+// Gathering gains from prefetching sooner.
+constexpr int64_t kGatheredBytes = 30 << 20;
 constexpr int64_t kShortBlockBytes = 1024;
 // Any cache holds this many.
 constexpr int64_t kFewElements = 1 << 16;
@@ -139,7 +139,8 @@ void Machine::plan_prefetching(Role role, int64_t elements) {
   const size_t in_map = norm_ ? 1 : search_ && search_->keyed_input ? 0 : map_.length();
   const bool gathers = std::ranges::any_of(inputs_, &Port::is_stepped);
   const size_t loops = (gathers ? 1 : 0) + in_map + (streams_ || role == Role::reduce ? 1 : 0);
-  prefetches_ = loops > 1 && (streams_ || elements > kPrefetchedBytes / std::max<int64_t>(spanned, 1));
+  const int64_t cached = gathers ? kGatheredBytes : kCacheBytes;
+  prefetches_ = loops > 1 && (streams_ || elements > cached / std::max<int64_t>(spanned, 1));
   const int64_t shortest = (role == Role::reduce ? 16 : 8) * kChunk;
   if (prefetches_) block_ = std::min(block_, std::max(kShortBlockBytes / widest, shortest));
 }
