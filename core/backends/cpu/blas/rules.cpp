@@ -36,10 +36,7 @@ bool suits_tiles(const Gemm& op) {
 }
 
 // For a symmetric matrix of that order, which our tiles have to fill out first.
-bool suits_tiles(const BlasOp& op, int64_t order, int64_t other_side) {
-  if (op.batch > 1 && order <= kStructuredLeaf) return true;
-  return order <= kSkinny && other_side > kSmall;
-}
+bool suits_tiles(const BlasOp& op, int64_t order) { return order <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
 
 // A product with one column, past the sizes at which tiles are quicker.
 bool is_long_matvec(const Gemm& op) {
@@ -104,13 +101,13 @@ void CpuQueue::run(const Gemm& op) {
 }
 
 void CpuQueue::run(const Symm& op) {
-  if (!suits_tiles(op, op.a.rows, op.c.cols) && suits_vendor(op)) return run_vendor(op);
+  if (!suits_tiles(op, op.a.rows) && suits_vendor(op)) return run_vendor(op);
   if (op.a.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
   run_tiles(*this, {op, op.alpha, op.a, op.b, op.beta, op.c, op.dtype});
 }
 
 void CpuQueue::run(const RankK& op) {
-  if (!suits_tiles(op, op.c.rows, op.a.cols) && suits_vendor(op)) return run_vendor(op);
+  if (!suits_tiles(op, op.c.rows) && suits_vendor(op)) return run_vendor(op);
   if (op.c.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto primed = [hermitian](const Matrix& a) { return a.transposed().conjugated(hermitian); };
