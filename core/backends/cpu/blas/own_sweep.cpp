@@ -15,7 +15,8 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
   const int64_t tile = kTileVectors * BALLAST_CHOSEN_ISA(vector_bytes)() / bytes;
   const int64_t fitting = kPanelBytes / bytes / n;
   const int64_t width = op.b.cols <= fitting ? op.b.cols : std::min(op.b.cols, std::max(tile, fitting / tile * tile));
-  const int64_t items_a_panel = std::clamp<int64_t>(fitting / width, 1, op.batch);
+  // Each row of a solve waits for a division, and a second item gives the processor work meanwhile.
+  const int64_t items_a_panel = std::min(std::max<int64_t>(fitting / width, 2), op.batch);
   const bool packs = !has_contiguous_rows(op.b) || (n > kLargestInPlace && width < op.b.cols);
   const WorkerBuffers buffers(workspace, packs, op.dtype, items_a_panel * n * width);
   const double column_cost =

@@ -20,7 +20,7 @@ constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix
 // The orders at which halving stops.
 constexpr int64_t kStructuredLeaf = 64;
 constexpr int64_t kTriangleLeaf = 256;
-constexpr int64_t kWideTriangleLeaf = 1024;  // with enough columns in b for every thread
+constexpr int64_t kWideTriangleLeaf = 512;  // with enough columns in b for every thread; twice this is left whole
 constexpr int64_t kSubstitutionLeaf = 128;
 static_assert(kStructuredLeaf <= own::kMaxStructuredOrder);
 
@@ -74,8 +74,10 @@ void run_halves(Queue& queue, const Op& op, int64_t leaf) {
 
 template <class Op>
 void run_triangular(Queue& queue, const Op& op, bool solves) {
-  const int64_t leaf = op.b.cols >= own::kWideSweep ? kWideTriangleLeaf : kTriangleLeaf;
-  if (op.a.rows > leaf) return run_halves(queue, op, leaf);
+  const bool wide = op.b.cols >= own::kWideSweep;
+  if (op.a.rows > (wide ? 2 * kWideTriangleLeaf : kTriangleLeaf)) {
+    return run_halves(queue, op, wide ? kWideTriangleLeaf : kTriangleLeaf);
+  }
   trace::note(solves ? "kernel=tiled_trsm" : "kernel=tiled_trmm");
   own::sweep(queue.workspace(), {{op, op.alpha, op.a, op.b}, solves});
 }
