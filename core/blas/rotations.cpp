@@ -11,12 +11,12 @@ constexpr std::string_view kRealGivens = R"(a, b =>
   c = b == 0 ? 1 : u / h; s = b == 0 ? 0 : v / h;
   (b == 0 ? a : larger * h, first || b == 0 ? s : c != 0 ? 1 / c : 1, c, s))";
 
+// w has the phase of a, and is scaled apart so that a tiny a keeps it. One square root normalises s.
 constexpr std::string_view kComplexGivens = R"(a, b =>
-  larger = max(max(abs(real(a)), abs(imag(a))), max(abs(real(b)), abs(imag(b))));
-  u = complex(real(a) / larger, imag(a) / larger); v = complex(real(b) / larger, -imag(b) / larger);
-  own = max(abs(real(a)), abs(imag(a))); w = complex(real(a) / own, imag(a) / own);
-  phase = a == 0 ? 1 : w * (1 / abs(w)); h = hypot(abs(u), abs(v));
-  (b == 0 ? a : phase * h * larger, b == 0 ? 1 : abs(u) / h, b == 0 ? 0 : phase * v * (1 / h)))";
+  own = max(abs(real(a)), abs(imag(a))); larger = max(own, max(abs(real(b)), abs(imag(b))));
+  w = a == 0 ? 1 : a / own; v = conj(b) / larger; ratio = own / larger;
+  ww = real(w) * real(w) + imag(w) * imag(w); hh = ratio * ratio * ww + (real(v) * real(v) + imag(v) * imag(v));
+  (b == 0 ? a : w * sqrt(hh / ww) * larger, b == 0 ? 1 : ratio * sqrt(ww / hh), b == 0 ? 0 : w * v / sqrt(ww * hh)))";
 
 // The flag says which entries are implied: -2 all (the identity), 0 the diagonal, 1 the others, -1 none.
 constexpr std::string_view kModifiedRotation = R"(x, y, flag, h11, h21, h12, h22 =>

@@ -22,6 +22,11 @@ TEST_P(Rotations, GivensZeroesTheSecondAtAnyScale) {
         values->push_back(rounded(dtype, away_from_zero * random.pick({0.0, 1.0, 1.0, huge, 1 / huge})));
       }
     }
+    if (dtype == BALLAST_COMPLEX128) {
+      // Normalising the phase and the sine apart puts this pair 5 eps off the unit circle.
+      first[0] = {2.7649827542116541e-300, 1.707880802534174e-301};
+      second[0] = {2.6370879981752755, -0.5626311193592719};
+    }
     const Array a = vector(first, dtype);
     const Array b = vector(second, dtype);
     const Array c = filled({200}, kNaN, real_dtype(dtype));
