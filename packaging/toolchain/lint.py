@@ -51,7 +51,8 @@ def mypy(files: list[Path]) -> str:
 def dotnet_format(files: list[Path]) -> str:
     solutions = (file for file in files if file.suffix == ".sln")
     # The benchmarks' runner is in no solution. Its analyzers run when it is built.
-    targets: list[list[Word]] = [["whitespace", "tests/bench", "--folder"], *([solution] for solution in solutions)]
+    targets: list[list[Word]] = [["whitespace", "tests/bench", "--folder"]]
+    targets.extend([solution] for solution in solutions)
     return "".join(complaints("dotnet", "format", *target, "--verify-no-changes") for target in targets)
 
 
