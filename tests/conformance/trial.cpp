@@ -221,7 +221,10 @@ class Trial {
                const Slot& slot) const {
     const bool equal_terms = std::ranges::max(case_.layouts) == Layout::broadcast;
     const double allowed = tolerance(expected, case_.dtype, operand.dtype, equal_terms);
-    if (std::isfinite(allowed) && std::abs(got.real - expected.real) <= allowed &&
+    // A long sum can pass float16's range, and infinity is then its right rounding.
+    const bool overflows = operand.dtype == BALLAST_FLOAT16 && std::isinf(got.real) &&
+                           rounded(BALLAST_FLOAT16, static_cast<double>(expected.real)).real() == got.real;
+    if (std::isfinite(allowed) && (overflows || std::abs(got.real - expected.real) <= allowed) &&
         std::abs(got.imag - expected.imag) <= allowed) {
       return;
     }
