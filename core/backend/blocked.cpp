@@ -34,22 +34,6 @@ void gemm(Queue& queue, const BlasOp& op, Coefficient alpha, const Matrix& a, co
   queue.run(Gemm{op, alpha, a, b, beta, c, op.dtype});
 }
 
-Staged copy_to_scratch(Queue& queue, BlasOp op, const Matrix& source, bool keep_structure) {
-  if (source.batch_stride == 0) op.batch = 1;
-  Staged staged = scratch_matrix(queue, op, source.rows, source.cols);
-  Matrix& copy = staged.matrix;
-  if (source.batch_stride == 0) copy.batch_stride = 0;
-  if (keep_structure && source.structure != Structure::general) {
-    copy.structure = source.structure;
-    copy.uplo = source.uplo;
-    copy.unit_diagonal = source.unit_diagonal;
-    (source.uplo == Uplo::lower ? copy.above : copy.below) = 0;
-  }
-  queue.run(Repack{op, kOne, source, copy});
-  queue.workspace().count_staging_copy();
-  return staged;
-}
-
 }  // namespace
 
 // x_early = inverse(a_early) * alpha * b_early;  x_late = inverse(a_late) * (alpha * b_late - coupling * x_early)
@@ -113,16 +97,6 @@ Staged scratch_matrix(Queue& queue, const BlasOp& op, int64_t rows, int64_t cols
   const int64_t bytes = checked_multiply(checked_multiply(item, op.batch, kWhat), size_of(op.dtype), kWhat);
   const Scratch memory = queue.workspace().scratch(bytes);
   return {memory, Matrix::general(memory.get(), 0, rows, cols, 1, rows, item)};
-}
-
-Staged stage(Queue& queue, const BlasOp& op, const Matrix& source) { return copy_to_scratch(queue, op, source, true); }
-
-Staged stage_as_general(Queue& queue, const BlasOp& op, const Matrix& source) {
-  return copy_to_scratch(queue, op, source, false);
-}
-
-void unstage(Queue& queue, const BlasOp& op, const Staged& staged, const Matrix& target) {
-  queue.run(Repack{op, kOne, staged.matrix, target});
 }
 
 }  // namespace ballast::blocked

@@ -25,15 +25,6 @@ struct Staged {
 // Uninitialised and general, with an item for each of the batch.
 Staged scratch_matrix(Queue& queue, const BlasOp& op, int64_t rows, int64_t cols);
 
-// Each copies `source` by a Repack and counts a staging copy. A broadcast source is copied once, and stays broadcast.
-// The copy has the source's structure, and only its stored elements are written.
-Staged stage(Queue& queue, const BlasOp& op, const Matrix& source);
-// The copy is general, with every implied element written out.
-Staged stage_as_general(Queue& queue, const BlasOp& op, const Matrix& source);
-
-// Copies a staged output back to where it belongs.
-void unstage(Queue& queue, const BlasOp& op, const Staged& staged, const Matrix& target);
-
 // A vector as a general matrix of one column. With a stride above 1 it is row-major.
 inline Matrix as_column(const Vector& x) {
   return Matrix::general(x.memory, x.offset, x.size, 1, x.stride, x.stride == 1 ? x.size : 1, x.batch_stride);

@@ -24,8 +24,6 @@ class Workspace {
  public:
   // Uninitialised memory from the device's pool.
   virtual Scratch scratch(int64_t bytes) = 0;
-  // Counts a copy of a whole operand that was made only to change its layout.
-  virtual void count_staging_copy() = 0;
 
  protected:
   ~Workspace() = default;

@@ -2,7 +2,6 @@
 
 #include "array/overlap.hpp"
 #include "array/views.hpp"
-#include "base/trace.hpp"
 #include "blas/elementwise.hpp"
 #include "expr/copy.hpp"
 
@@ -132,8 +131,7 @@ void Call::stage() {
     } else {
       copies_[last] =
           std::make_unique<Array>(Array::allocate(stream_.device(), target.array().dtype(), target.array().shape()));
-      stream_.device().count_staging_copy();
-      trace::note("staged=", target.name_);
+      expr::note_staging(stream_, target.name_);
     }
     target.used_ = copies_[last].get();
   }

@@ -71,7 +71,6 @@ class Stream final : Workspace {
 
  private:
   Scratch scratch(int64_t bytes) override;
-  void count_staging_copy() override { device_.count_staging_copy(); }
   void order(const Access& access);
 
   Device& device_;

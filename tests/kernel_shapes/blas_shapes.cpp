@@ -49,7 +49,6 @@ Matrix packed(int64_t order, Structure structure) {
 
 class HostWorkspace final : public Workspace {
   Scratch scratch(int64_t bytes) override { return std::make_shared<double[]>(bytes / sizeof(double) + 1); }
-  void count_staging_copy() override {}
 };
 
 // Gives matrices memory on one queue, and the same contents as on any other.

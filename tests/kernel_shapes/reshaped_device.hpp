@@ -34,7 +34,6 @@ class ReshapedDevice final : Workspace {
 
  private:
   Scratch scratch(int64_t bytes) override;
-  void count_staging_copy() override {}
 
   struct Parts;
   std::unique_ptr<Driver> driver_;
