@@ -1,6 +1,9 @@
 """Timing rivals in turns, and checking that they agree."""
 
+import math
+import operator
 import os
+import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -98,24 +101,40 @@ def threads_apart() -> Iterator[None]:
         place(cores, cores)
 
 
-def best_times(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, float]:
-    """The best time of one call of each. A runner takes no more turns once it has used `patience` seconds."""
-    best = dict.fromkeys(runners, float("inf"))
-    used = dict.fromkeys(runners, 0.0)
-    for _ in range(rounds):
-        for name, runner in runners.items():
-            if used[name] > patience:
-                continue
-            runner.reset()
-            rest()
-            for _ in range(SAMPLES_IN_A_TURN):
-                calls = min(int(SHORTEST_SAMPLE / best[name]) + 1, MOST_CALLS)
-                seconds = runner.run(calls)
-                best[name] = min(best[name], seconds / calls)
-                used[name] += seconds
-                if used[name] > patience:
-                    break
-    return best
+def _turn(runner: Runner, best: float, patience: float) -> tuple[float, float]:
+    """The best time of one call in a few samples, and the time that they all took."""
+    runner.reset()
+    rest()
+    own, used = math.inf, 0.0
+    for _ in range(SAMPLES_IN_A_TURN):
+        calls = min(int(SHORTEST_SAMPLE / min(best, own)) + 1, MOST_CALLS)
+        seconds = runner.run(calls)
+        own, used = min(own, seconds / calls), used + seconds
+        if used > patience:
+            break
+    return own, used
+
+
+def turns(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, list[float]]:
+    """Each runner's time for one call, round by round. A runner stops once it has used `patience` seconds."""
+    times: dict[str, list[float]] = {name: [] for name in runners}
+    left = dict.fromkeys(runners, patience)
+    for number in range(rounds):
+        for name in reversed(list(runners)) if number % 2 else runners:
+            if left[name] > 0:
+                seconds, used = _turn(runners[name], min(times[name], default=math.inf), left[name])
+                times[name].append(seconds)
+                left[name] -= used
+    return times
+
+
+def compared(times: Mapping[str, list[float]], reference: str) -> dict[str, float]:
+    """The reference's best time, and for the others that times the median of their ratios to it within a round.
+
+    On a shared machine memory speeds up and slows down by a third, so two best times may come from different spells.
+    """
+    own = times[reference]
+    return {name: min(own) * statistics.median(map(operator.truediv, each, own)) for name, each in times.items()}
 
 
 def first_result(runner: Runner) -> list[np.ndarray]:

@@ -86,7 +86,7 @@ def _measure(entry: Entry, seed: int, skipped: list[str]) -> dict[str, Any]:
             skipped.append(f"{language}: {reason}")
     dissenters = race.dissenters(runners, 2e-3)
     with race.threads_apart():
-        times = race.best_times(runners, rounds=3, patience=0.08)
+        times = race.compared(race.turns(runners, rounds=9, patience=0.1), peer)
     theirs = times.pop(peer)
     return {
         "case": str(entry),

@@ -24,7 +24,7 @@ class Contest:
     bytes_moved: float = 0
     operations: float = 0  # in float32, or twice as many for float64
     tolerance: float = 1e-4
-    rounds: int = 7
+    rounds: int = 31
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ def rates(device: bl.Device) -> tuple[float, float]:
     x, y, total = (bl.ones(shape, "float32", device) for shape in (elements, elements, ()))
     a, c = (bl.ones((n, n), "float32", device) for _ in range(2))
     work = {"read": lambda: bl.dot(x, y, out=total), "copy": lambda: bl.copy(x, y), "gemm": lambda: bl.gemm(a, a, c)}
-    times = race.best_times({name: race.python(call, wait=device.synchronize) for name, call in work.items()}, 5, 0.8)
-    return 2 * x.nbytes / min(times["read"], times["copy"]), 2 * n**3 / times["gemm"]
+    times = race.turns({name: race.python(call, wait=device.synchronize) for name, call in work.items()}, 5, 0.8)
+    return 2 * x.nbytes / min(times["read"] + times["copy"]), 2 * n**3 / min(times["gemm"])
 
 
 def measure(row: Row, device: bl.Device) -> dict[str, Any]:
@@ -97,7 +97,7 @@ def measure(row: Row, device: bl.Device) -> dict[str, Any]:
     dissenters = race.dissenters(runners, contest.tolerance)
     # An OpenCL device on the processor needs every core for its workers.
     with race.threads_apart() if device.backend == "cpu" else nullcontext():
-        peers = race.best_times(runners, contest.rounds, patience=0.35)
+        peers = race.compared(race.turns(runners, contest.rounds, patience=0.8), OURS)
         bandwidth, gemm_rate = rates(device)
     ours = peers.pop(OURS)
     floor = max(contest.bytes_moved / bandwidth, contest.operations / gemm_rate)
