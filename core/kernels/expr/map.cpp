@@ -12,7 +12,6 @@ namespace {
 constexpr int64_t kShortestTurnedAxis = 8;
 // So many strided elements keep their cache lines until the next row needs them, even if all fall in one set.
 constexpr int64_t kStripWidth = 8;
-constexpr int64_t kSerialTile = 32768;
 constexpr int kTileBytes = 20 << 10;
 
 // The inputs whose elements are closest along `axis`, which is not the last.
@@ -90,12 +89,20 @@ void run_tiles(KernelQueue& queue, const Map& op, Variant variant, int row_axis,
   launch.run(walk.count());
 }
 
+// Long tiles read memory faster, while each core still has a few dozen. The streams within one are a quarter of it
+// apart, which for a power of two would put them all in one cache set.
+int64_t serial_tile(const Dims& shape, const Limits& limits) {
+  constexpr int64_t kUnit = 33 << 10;
+  return kUnit * std::clamp<int64_t>(shape.product() / (30 * kUnit * limits.compute_units), 1, 4);
+}
+
 void map_serially(KernelQueue& queue, const Map& op, const Turn& turn) {
   trace::note(turn.inputs == 0 ? "kernel=map_serial" : "kernel=map_strips");
   Variant variant = map_variant("expr_map_serial.cl", queue.limits(), op.program);
   variant.width = 1;
-  const int64_t width = std::min(op.shape.back(), turn.inputs == 0 ? kSerialTile : kStripWidth);
-  run_tiles(queue, op, variant, turn.inputs == 0 ? op.shape.rank() - 2 : turn.axis, kSerialTile / width, width);
+  const int64_t tile = serial_tile(op.shape, queue.limits());
+  const int64_t width = std::min(op.shape.back(), turn.inputs == 0 ? tile : kStripWidth);
+  run_tiles(queue, op, variant, turn.inputs == 0 ? op.shape.rank() - 2 : turn.axis, tile / width, width);
 }
 
 void map_through_tiles(KernelQueue& queue, const Map& op, const Turn& turn, int side) {

@@ -13,7 +13,7 @@ DEVICE void map_element(const Args* args, Place place) {
 // Maps the whole pieces among `count` adjacent elements, and returns how many elements those were. A core draws more
 // from memory through several streams than through one, so pieces are taken from each quarter in turn.
 #define STREAMS 4
-#define PIECE 64
+#define PIECE 32
 DEVICE i64 map_pieces(const Args* args, Place start, u64 count) {
   i64 ones[TRACKS];
   UNROLL for (i32 track = 0; track < TRACKS; ++track) ones[track] = 1;
