@@ -202,26 +202,26 @@ struct Copier {
   int64_t items;
   Change<Computed<Source>> change;
 
-  // Halves the window until it is dense and suits the cache, or is small.
-  void copy(Window window) const {
-    window.rows = diagonals.rows_of(window.cols, window.rows);
-    window.cols = diagonals.cols_of(window.rows, window.cols);
-    const auto [rows, cols] = window;
+  // Halves the patch until it is dense and suits the cache, or is small.
+  void copy(Patch patch) const {
+    patch.rows = diagonals.rows_of(patch.cols, patch.rows);
+    patch.cols = diagonals.cols_of(patch.rows, patch.cols);
+    const auto [rows, cols] = patch;
     if (rows.size() <= 0 || cols.size() <= 0) return;
     const bool in_line = has_contiguous_columns(source) && has_contiguous_columns(target);
     const bool packed = source.is_packed() || target.is_packed();
-    const bool dense = !packed && diagonals.cover(window);
+    const bool dense = !packed && diagonals.cover(patch);
     const bool fits = rows.size() * cols.size() <= kTransposedSide * kTransposedSide;
     if (dense && (in_line || fits)) {
       return copy_dense(Block<Source>::of(source, rows.first, cols.first),
                         Block<Target>::of(target, rows.first, cols.first), {rows.size(), cols.size(), items}, change);
     }
-    if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) return copy_columns(window);
-    Window second = window;
-    Range& first_half = rows.size() > cols.size() ? window.rows : window.cols;
+    if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) return copy_columns(patch);
+    Patch second = patch;
+    Range& first_half = rows.size() > cols.size() ? patch.rows : patch.cols;
     Range& second_half = rows.size() > cols.size() ? second.rows : second.cols;
     first_half.end = second_half.first = first_half.first + first_half.size() / kRaggedSide * (kRaggedSide / 2);
-    copy(window);
+    copy(patch);
     copy(second);
   }
 
@@ -233,10 +233,10 @@ struct Copier {
   }
 
   // The elements of a packed matrix are evenly spaced along its own lines alone.
-  void copy_columns(const Window& window) const {
+  void copy_columns(const Patch& patch) const {
     const bool evenly_spaced = source.packing != Packing::packed_rows;
-    for (int64_t j = window.cols.first; j < window.cols.end; ++j) {
-      const Range rows = diagonals.rows_of({j, j + 1}, window.rows);
+    for (int64_t j = patch.cols.first; j < patch.cols.end; ++j) {
+      const Range rows = diagonals.rows_of({j, j + 1}, patch.rows);
       const auto from = Block<Source>::of(source, rows.first, j);
       const auto to = Block<Target>::of(target, rows.first, j);
       if (evenly_spaced && rows.size() > kRaggedSide) {
@@ -276,13 +276,13 @@ void copy_hermitian_diagonal(const Repack& op, Range range) {
 }
 
 template <class T>
-void repack(const Repack& op, const Window& window) {
+void repack(const Repack& op, const Patch& patch) {
   const Matrix& source = op.source;
   const Diagonals wanted = Diagonals::of(op.target, !op.target.unit_diagonal);
   const auto copy = [&](const Matrix& from, Diagonals diagonals, Coefficient alpha) {
     const Diagonals both = diagonals.within(wanted);
     if (both.count() <= 0) return;
-    Copier<T, T>{from, op.target, both, op.batch, change_of<Computed<T>>(alpha, from)}.copy(window);
+    Copier<T, T>{from, op.target, both, op.batch, change_of<Computed<T>>(alpha, from)}.copy(patch);
   };
   const auto fill = [&](Diagonals diagonals, Coefficient value) {
     const auto computed = element_of<Computed<T>>(value);
@@ -299,7 +299,7 @@ void repack(const Repack& op, const Window& window) {
     copy(source, {1, known.highest}, op.alpha);
     if (!hermitian) fill({0, 0}, op.alpha);
     if constexpr (kIsComplex<T>) {
-      const Range diagonal = Diagonals{0, 0}.rows_of(window.cols, window.rows);
+      const Range diagonal = Diagonals{0, 0}.rows_of(patch.cols, patch.rows);
       if (hermitian && !op.target.unit_diagonal) copy_hermitian_diagonal<T>(op, diagonal);
     }
   } else {
@@ -314,10 +314,10 @@ void repack(const Repack& op, const Window& window) {
 }
 
 template <class Source, class Target>
-void convert(const Repack& op, const Window& window) {
+void convert(const Repack& op, const Patch& patch) {
   Copier<Source, Target>{op.source, op.target, Diagonals::of(op.target, true), op.batch,
                          change_of<float>(op.alpha, op.source)}
-      .copy(window);
+      .copy(patch);
 }
 
 bool is_nearer_along_rows(const Matrix& a) {
@@ -327,14 +327,14 @@ bool is_nearer_along_rows(const Matrix& a) {
 
 }  // namespace
 
-void copy_kernel(const Conversion& op, const Window& window) {
+void copy_kernel(const Conversion& op, const Patch& patch) {
   if (is_nearer_along_rows(op.target)) {
     const Conversion transposed{{op, op.alpha, op.source.transposed(), op.target.transposed()}, op.target_dtype};
-    return copy_kernel(transposed, {window.cols, window.rows});
+    return copy_kernel(transposed, {patch.cols, patch.rows});
   }
   with_float_type(is_16_bit(op.dtype) ? op.dtype : op.target_dtype, [&]<class T>(T /*type*/) {
-    if (op.dtype == op.target_dtype) return repack<T>(op, window);
-    if constexpr (kIs16Bit<T>) is_16_bit(op.dtype) ? convert<T, float>(op, window) : convert<float, T>(op, window);
+    if (op.dtype == op.target_dtype) return repack<T>(op, patch);
+    if constexpr (kIs16Bit<T>) is_16_bit(op.dtype) ? convert<T, float>(op, patch) : convert<float, T>(op, patch);
   });
 }
 

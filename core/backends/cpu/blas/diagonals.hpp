@@ -31,8 +31,8 @@ struct Diagonals {
   }
   [[nodiscard]] Range cols_of(Range rows, Range cols) const { return transposed().rows_of(rows, cols); }
 
-  [[nodiscard]] bool cover(const Window& window) const {
-    return window.cols.first - (window.rows.end - 1) >= lowest && window.cols.end - 1 - window.rows.first <= highest;
+  [[nodiscard]] bool cover(const Patch& patch) const {
+    return patch.cols.first - (patch.rows.end - 1) >= lowest && patch.cols.end - 1 - patch.rows.first <= highest;
   }
 };
 

@@ -16,7 +16,7 @@ struct Range {
   [[nodiscard]] int64_t size() const { return end - first; }
 };
 
-struct Window {
+struct Patch {
   Range rows;
   Range cols;
 };
@@ -56,11 +56,11 @@ BALLAST_IN_EACH_ISA(
     void product_kernel(const Gemm& op, Lookahead ahead);
     // The rows of b are contiguous, and a has any strides.
     void sweep_kernel(const Sweep& op, Lookahead ahead);
-    // Writes the target's stored elements within the window.
-    void copy_kernel(const Conversion& op, const Window& window);
-    // Writes the window's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the
+    // Writes the target's stored elements within the patch.
+    void copy_kernel(const Conversion& op, const Patch& patch);
+    // Writes the patch's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the
     // type computed in.
-    void matvec_kernel(const MatVec& op, const Window& window);
+    void matvec_kernel(const MatVec& op, const Patch& patch);
     // y = alpha * (what those columns and their mirror images give) * x, for one symmetric or Hermitian a that is no
     // band. Its columns, x and y are contiguous.
     void symmetric_kernel(const MatVec& op, Range cols);

@@ -132,8 +132,8 @@ void add_real_diagonal(T* sums, const Matrix& a, const T* x, Range rows) {
 }
 
 template <class Stored>
-void multiply(const MatVec& op, const Window& window) {
-  const auto [rows, cols] = window;
+void multiply(const MatVec& op, const Patch& patch) {
+  const auto [rows, cols] = patch;
   const Range on_diagonal = Diagonals{0, 0}.rows_of(cols, rows);
   using T = Computed<Stored>;
   const Matrix& a = op.a;
@@ -240,8 +240,8 @@ void multiply_symmetric(const MatVec& op, Range cols) {
 
 }  // namespace
 
-void matvec_kernel(const MatVec& op, const Window& window) {
-  with_float_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, window); });
+void matvec_kernel(const MatVec& op, const Patch& patch) {
+  with_float_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, patch); });
 }
 
 void symmetric_kernel(const MatVec& op, Range cols) {

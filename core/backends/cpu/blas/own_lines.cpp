@@ -94,7 +94,7 @@ void copy(const Conversion& op) {
   share_out_lines(op.batch, along.rows, lines_a_task(cost, 64), cost, [&](Range items, Range lines, int /*worker*/) {
     const Range all{0, along.cols};
     const Repack some{{op.dtype, items.size()}, op.alpha, op.source.item(items.first), op.target.item(items.first)};
-    BALLAST_CHOSEN_ISA(copy_kernel)({some, op.target_dtype}, by_rows ? Window{lines, all} : Window{all, lines});
+    BALLAST_CHOSEN_ISA(copy_kernel)({some, op.target_dtype}, by_rows ? Patch{lines, all} : Patch{all, lines});
   });
 }
 

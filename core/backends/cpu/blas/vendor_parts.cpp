@@ -45,7 +45,7 @@ Range even_part(int64_t length, int64_t part, int64_t parts) {
 }
 
 // Each part packs its own rows of a and columns of b, so the grid is the one whose blocks are nearest to square.
-Window grid_part(const Matrix& c, int64_t part, int64_t parts) {
+Patch grid_part(const Matrix& c, int64_t part, int64_t parts) {
   const auto packed = [&](int64_t down) { return c.rows / down + c.cols / (parts / down); };
   int64_t best = 1;
   for (int64_t down = 2; down <= parts; ++down) {
@@ -54,7 +54,7 @@ Window grid_part(const Matrix& c, int64_t part, int64_t parts) {
   return {even_part(c.rows, part % best, best), even_part(c.cols, part / best, parts / best)};
 }
 
-bool is_empty(const Window& window) { return window.rows.size() == 0 || window.cols.size() == 0; }
+bool is_empty(const Patch& patch) { return patch.rows.size() == 0 || patch.cols.size() == 0; }
 
 Matrix block_of(const Matrix& a, int64_t item, Range rows, Range cols) {
   return a.item(item).block(rows.first, cols.first, rows.size(), cols.size());
@@ -85,7 +85,7 @@ void run(const Gemm& any_layout) {
   const Range depth{0, op.a.cols};
   const double cost = product_cost(op.dtype, op.c.rows, op.c.cols, op.a.cols);
   for_each_part(op.batch, cost, [&](int64_t item, int64_t part, int64_t parts) {
-    const Window mine = grid_part(op.c, part, parts);
+    const Patch mine = grid_part(op.c, part, parts);
     if (is_empty(mine)) return;
     multiply(op.dtype, op.alpha, block_of(op.a, item, mine.rows, depth), block_of(op.b, item, depth, mine.cols),
              op.beta, block_of(op.c, item, mine.rows, mine.cols));
@@ -96,7 +96,7 @@ void run(const Gemm& any_layout) {
 void run(const Symm& op) {
   const int64_t n = op.a.rows;
   for_each_part(op.batch, product_cost(op.dtype, n, op.c.cols, n), [&](int64_t item, int64_t part, int64_t parts) {
-    const Window mine = grid_part(op.c, part, parts);
+    const Patch mine = grid_part(op.c, part, parts);
     if (is_empty(mine)) return;
     const Matrix c = block_of(op.c, item, mine.rows, mine.cols);
     run_here(Symm{{op.dtype, 1},
