@@ -33,8 +33,10 @@ struct Sweep : Trsm {
 
 // The rows that matvec_kernel can take at once fill this many bytes, in the type that it computes in.
 inline constexpr int64_t kMatVecBlockBytes = 16384;
-// The widest tile has this many vectors.
+// A tile that fills the registers has this many vectors.
 inline constexpr int kTileVectors = 3;
+// A product of up to this depth is limited by how it writes c, not by its arithmetic.
+inline constexpr int64_t kShallow = 8;
 
 constexpr DType computed_as(DType dtype) { return is_16_bit(dtype) ? DType::float32 : dtype; }
 
@@ -53,9 +55,9 @@ inline bool has_contiguous_rows(const Matrix& a) {
 
 BALLAST_IN_EACH_ISA(
     // The columns of a and c are contiguous, b has any strides, and nothing is 16-bit.
-    void product_kernel(const Gemm& op, Lookahead ahead);
+    void product_kernel(const Gemm& op, Lookahead& ahead);
     // The rows of b are contiguous, and a has any strides.
-    void sweep_kernel(const Sweep& op, Lookahead ahead);
+    void sweep_kernel(const Sweep& op, Lookahead& ahead);
     // Writes the target's stored elements within the patch.
     void copy_kernel(const Conversion& op, const Patch& patch);
     // Writes the patch's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the

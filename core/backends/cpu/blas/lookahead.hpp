@@ -3,37 +3,49 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "backend/matrix.hpp"
 
 namespace ballast::cpu {
 
-// Prefetches the coming items of a batch, a little before each tile. A kernel reads an item out of order and many times
-// over, so the processor's own prefetcher would leave memory idle while it computes.
+// Prefetches the coming items of a batch, or the next panel of a matrix, a little before each tile. A kernel reads its
+// operands out of order and many times over, so the processor's own prefetcher would leave memory idle meanwhile.
 class Lookahead {
  public:
+  Lookahead() {}  // leaves the streams unset, even as Lookahead{}
+
   // Follows an operand from its item 0 on, if its items are close together and too large to be read in order.
   void follow(const Matrix& a, int64_t element_bytes) {
     const int64_t bytes = a.batch_stride * element_bytes;
     if (bytes < kSmallestItem || bytes > kLargestItem || a.batch_stride > 2 * a.rows * a.cols) return;
-    const auto start = reinterpret_cast<uintptr_t>(a.memory) + a.offset * element_bytes;
-    streams_[count_++] = {start + std::max(kLead, 2 * bytes), bytes};
+    streams_[count_++] = {address_of(a, element_bytes) + std::max(kLead, 2 * bytes), bytes, bytes, 1};
+  }
+
+  // Fetches the panel to the right of one whose rows are contiguous.
+  void follow_panel(const Matrix& panel, int64_t element_bytes) {
+    const int64_t bytes = panel.cols * element_bytes;
+    streams_[count_++] = {address_of(panel, element_bytes) + bytes + kLine - 1, bytes, panel.row_stride * element_bytes,
+                          panel.rows};
   }
 
   [[nodiscard]] bool is_active() const { return count_ > 0; }
 
   // Makes this many steps cover one item.
   void set_steps(int64_t steps) {
-    for (int i = 0; i < count_; ++i) streams_[i].step /= steps;
+    for (Stream& stream : std::span(streams_.data(), count_)) {
+      if (stream.runs == 1) stream.pitch = stream.bytes /= steps;
+      stream.runs = (stream.runs + steps - 1) / steps;
+    }
   }
 
   [[gnu::noinline]] void step() {
-    for (int i = 0; i < count_; ++i) {
-      const uintptr_t end = streams_[i].next + streams_[i].step;
-      for (uintptr_t line = streams_[i].next; line < end; line += kLine) {
-        __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+    for (Stream& stream : std::span(streams_.data(), count_)) {
+      for (int64_t left = stream.runs; left > 0; --left, stream.next += stream.pitch) {
+        for (uintptr_t line = stream.next; line < stream.next + stream.bytes; line += kLine) {
+          __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+        }
       }
-      streams_[i].next = end;
     }
   }
 
@@ -44,11 +56,18 @@ class Lookahead {
   static constexpr int64_t kLargestItem = 32768;
 
   // Addresses are integers, since they run past the end of the operand.
+  static uintptr_t address_of(const Matrix& a, int64_t element_bytes) {
+    return reinterpret_cast<uintptr_t>(a.memory) + a.offset * element_bytes;
+  }
+
+  // Each step fetches `runs` runs of `bytes`, which start `pitch` apart.
   struct Stream {
     uintptr_t next;
-    int64_t step;
+    int64_t bytes;
+    int64_t pitch;
+    int64_t runs;
   };
-  std::array<Stream, 3> streams_{};
+  std::array<Stream, 3> streams_;
   int count_ = 0;
 };
 

@@ -16,6 +16,7 @@ constexpr int64_t kEnoughBlocks = 16;
 constexpr int64_t kThin = 32;
 constexpr int64_t kStreams = 12;  // runs of memory that the prefetcher follows at once
 constexpr int64_t kRunBytes = 6144;
+constexpr int64_t kInOrderBytes = 1024;
 
 bool is_plain(DType dtype, const Matrix& a) { return a.structure == Structure::general && !is_16_bit(dtype); }
 
@@ -95,8 +96,12 @@ class Blocks {
 
   [[nodiscard]] int64_t items_a_block() const {
     if (!packs(op_)) return static_cast<int64_t>(kTaskCost / cost(dtype_, op_.c.rows, op_.c.cols, depth_.length));
-    const int64_t largest = std::max({rows_.size * depth_.size, depth_.size * cols_.size, rows_.size * cols_.size});
-    return kPackedBytes / size_of(dtype_) / largest;
+    return kPackedBytes / largest_bytes();
+  }
+
+  // Of the three operands of one item's block.
+  [[nodiscard]] int64_t largest_bytes() const {
+    return std::max({rows_.size * depth_.size, depth_.size * cols_.size, rows_.size * cols_.size}) * size_of(dtype_);
   }
 
   [[nodiscard]] Matrix input(const Matrix& part, const WorkerBuffers& buffers, int64_t items, int worker) const {
@@ -111,12 +116,15 @@ class Blocks {
     return packed.conjugated(part.conjugate);
   }
 
+  // Nearly enough for the processor's own prefetcher, which costs no instructions.
+  [[nodiscard]] bool moves_in_order() const { return depth_.size <= kShallow || largest_bytes() <= kInOrderBytes; }
+
   void run_block(Range items, Range rows, Range cols, int worker) const {
     const Matrix c = part_of(op_.c, items.first, rows, cols);
     const Matrix sums = c_ ? c_.matrices(worker, c.rows, c.cols) : c;
     if (c_ && op_.beta != kZero) copy_here(op_.c_dtype, c, dtype_, sums, items.size());
     Lookahead ahead;
-    if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1) {
+    if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1 && !moves_in_order()) {
       ahead.follow(op_.a.item(items.first), size_of(op_.dtype));
       ahead.follow(op_.b.item(items.first), size_of(op_.dtype));
       ahead.follow(c, size_of(op_.c_dtype));
@@ -159,7 +167,9 @@ void multiply_in_parts(Workspace& workspace, const Gemm& op, int64_t parts) {
 
 void multiply_oriented(Workspace& workspace, const Gemm& op) {
   const double cost = Blocks::cost(op.dtype, op.c.rows, op.c.cols, op.a.cols);
-  if (cost * op.batch < kTaskCost && !Blocks::packs(op)) return BALLAST_CHOSEN_ISA(product_kernel)(op, {});
+  if (Lookahead none; cost * op.batch < kTaskCost && !Blocks::packs(op)) {
+    return BALLAST_CHOSEN_ISA(product_kernel)(op, none);
+  }
   if (op.batch == 1 && std::max(op.c.rows, op.c.cols) <= kBlockSide) {
     const auto parts = std::min({kMaxDepthParts, op.a.cols / kBlockDepth, static_cast<int64_t>(cost / kTaskCost)});
     if (parts > 1) return multiply_in_parts(workspace, op, parts);

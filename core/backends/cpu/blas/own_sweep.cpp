@@ -30,6 +30,8 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
       Lookahead ahead;
       if (op.batch > 1 && width == op.b.cols) {
         for (const Matrix& operand : {op.a.item(item), b}) ahead.follow(operand, bytes);
+      } else if (packs && cols.end < op.b.cols && has_contiguous_rows(b)) {
+        ahead.follow_panel(b, bytes);
       }
       if (packs) copy_here(op.dtype, b, op.dtype, panel, count);
       BALLAST_CHOSEN_ISA(sweep_kernel)({{{op.dtype, count}, op.alpha, op.a.item(item), panel}, op.solves}, ahead);

@@ -1,4 +1,5 @@
 #include "backends/cpu/blas/tiles.hpp"
+#include "base/checked.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
@@ -15,6 +16,12 @@ struct Product {
     int64_t items;
   };
 
+  // As many as there are registers for, since a tile that takes all of a small item saves a pass over the batch.
+  static constexpr int most_columns(int vectors) {
+    if (vectors > kTileVectors) return kIsComplex<T> ? 1 : 2;
+    return kIsComplex<T> || vectors == kTileVectors ? kTileColumns<T> : vectors == 2 ? 6 : 8;
+  }
+
   template <int kCount, int kVectors, int kColumns>
   static void run(const Gemm& op, const Strip& strip, Lookahead& ahead) {
     using Sums = Tile<T, kCount, kVectors, kColumns>;
@@ -23,6 +30,7 @@ struct Product {
     const bool reads_c = op.beta != kZero;
     // conj(a) * b = conj(a * conj(b))
     const bool conjugate = op.a.conjugate;
+    const bool only_stores = op.alpha == kOne && !reads_c && !conjugate;
     const auto turn = Sums::P::turn(op.b.conjugate != conjugate);
     const int64_t depth = op.a.cols;
     const int64_t a_step = op.a.col_stride;
@@ -35,17 +43,23 @@ struct Product {
       const T* b = b_item;
       T* c = c_item;
       for (int64_t left = tiles; left > 0; --left, b += kColumns * b_across, c += kColumns * c_across) {
-        if (looks_ahead) ahead.step();
+        if (looks_ahead) [[unlikely]]
+          ahead.step();
         Sums tile{last};
         tile.add_products(depth, a, a_step, b, b_step, b_across, turn);
-#pragma GCC unroll 4
+        if (only_stores) {
+#pragma GCC unroll 8
+          for (int j = 0; j < kColumns; ++j) tile.store(tile.sums[j], c + j * c_across);
+          continue;
+        }
+#pragma GCC unroll 8
         for (int j = 0; j < kColumns; ++j) {
           auto& column = tile.sums[j];
-#pragma GCC unroll 3
+#pragma GCC unroll 4
           for (auto& sum : column) sum = sum.conjugated(conjugate).scaled(alpha);
           if (reads_c) {
             const auto old = tile.load(c + j * c_across);
-#pragma GCC unroll 3
+#pragma GCC unroll 4
             for (int i = 0; i < kVectors; ++i) column[i] = column[i] + old[i].scaled(beta);
           }
           tile.store(column, c + j * c_across);
@@ -55,24 +69,50 @@ struct Product {
   }
 };
 
+// Equal tiles side by side, and perhaps a narrower one for the rest.
+struct Across {
+  int64_t columns;
+  int64_t whole;
+  int64_t rest;
+
+  static Across of(int64_t length, int64_t most) {
+    if (length <= most) return {length, 1, 0};
+    // With four columns a tile already has sums enough.
+    const int64_t columns = length % 4 == 0 && most >= 4 ? 4 : ceil_div(length, ceil_div(length, most));
+    return {columns, length / columns, length % columns};
+  }
+};
+
 template <class T>
 void multiply(const Gemm& op, Lookahead& ahead) {
   using Tiles = Tiling<T, Product<T>>;
-  constexpr int kColumns = kTileColumns<T>;
-  const int64_t whole = op.c.cols / kColumns;
-  const int64_t rest = op.c.cols % kColumns;
-  const bool one_pass = op.batch == 1 || (Tiles::count(op.c.rows) == 1 && (whole == 0 || rest == 0));
-  const int64_t turn = one_pass ? op.batch : items_a_turn<T>(std::max(op.a.cols, op.c.cols) * op.c.rows);
-  ahead.set_steps(Tiles::count(op.c.rows) * (whole + (rest > 0 ? 1 : 0)));
+  // Two strips would each write half of every column, so where writing is the work, one tile takes four vectors.
+  const bool in_one = ceil_div(op.c.rows, kLanes<T>) == 4 && (op.a.cols <= kShallow || op.c.cols <= 2);
+  const auto cover = [&](auto f) {
+    in_one ? f(Tiles::template functions<kLanes<T>, 4>(), 0, op.c.rows - kLanes<T>) : Tiles::cover(op.c.rows, f);
+  };
+  int64_t turn = op.batch;
+  if (op.batch > 1 || ahead.is_active()) {
+    int64_t strips = 0;
+    int64_t tiles = 0;
+    cover([&](auto functions, int64_t /*row*/, int64_t /*last*/) {
+      const Across across = Across::of(op.c.cols, std::ssize(functions));
+      strips += across.rest > 0 ? 2 : 1;
+      tiles += across.whole + (across.rest > 0 ? 1 : 0);
+    });
+    if (strips > 1) turn = items_a_turn<T>(std::max(op.a.cols, op.c.cols) * op.c.rows);
+    ahead.set_steps(tiles);
+  }
   for (int64_t item = 0; item < op.batch; item += turn) {
     const int64_t items = std::min(turn, op.batch - item);
     const T* a = start_of<T>(op.a) + item * op.a.batch_stride;
     const T* b = start_of<T>(op.b) + item * op.b.batch_stride;
     T* c = start_of<T>(op.c) + item * op.c.batch_stride;
-    Tiles::cover(op.c.rows, [&](const auto& functions, int64_t row, int64_t last) {
-      if (whole > 0) functions.back()(op, {a + row, b, c + row, last, whole, items}, ahead);
+    cover([&](auto functions, int64_t row, int64_t last) {
+      const auto [columns, whole, rest] = Across::of(op.c.cols, std::ssize(functions));
+      functions[columns - 1](op, {a + row, b, c + row, last, whole, items}, ahead);
       if (rest == 0) return;
-      const int64_t j = whole * kColumns;
+      const int64_t j = whole * columns;
       functions[rest - 1](op, {a + row, b + j * op.b.col_stride, c + row + j * op.c.col_stride, last, 1, items}, ahead);
     });
   }
@@ -80,7 +120,7 @@ void multiply(const Gemm& op, Lookahead& ahead) {
 
 }  // namespace
 
-void product_kernel(const Gemm& op, Lookahead ahead) {
+void product_kernel(const Gemm& op, Lookahead& ahead) {
   with_wide_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, ahead); });
 }
 

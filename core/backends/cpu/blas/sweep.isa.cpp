@@ -16,6 +16,8 @@ struct Triangle {
     int64_t items;
   };
 
+  static constexpr int most_columns(int /*vectors*/) { return kTileColumns<T>; }
+
   template <int kCount, int kVectors, int kRows>
   static void run(const Sweep& op, const Step& step, Lookahead& ahead) {
     using Sums = Tile<T, kCount, kVectors, kRows>;
@@ -73,7 +75,7 @@ void sweep_lower(const Sweep& op, Lookahead& ahead) {
     const int64_t items = std::min(turn, op.batch - item);
     const T* a = start_of<T>(op.a) + item * op.a.batch_stride;
     T* b = start_of<T>(op.b) + item * op.b.batch_stride;
-    Tiling<T, Triangle<T>>::cover(op.b.cols, [&](const auto& functions, int64_t column, int64_t last) {
+    Tiling<T, Triangle<T>>::cover(op.b.cols, [&](auto functions, int64_t column, int64_t last) {
       for (int64_t step = 0; step < steps; ++step) {
         const int64_t row = (op.solves ? step : steps - 1 - step) * kRows;
         functions[std::min(kRows, n - row) - 1](op, {a, b + column, row, last, items}, ahead);
@@ -84,7 +86,7 @@ void sweep_lower(const Sweep& op, Lookahead& ahead) {
 
 }  // namespace
 
-void sweep_kernel(const Sweep& op, Lookahead ahead) {
+void sweep_kernel(const Sweep& op, Lookahead& ahead) {
   Sweep lower = op;
   if (op.a.uplo == Uplo::upper) {
     lower.a.offset = op.a.position(op.a.rows - 1, op.a.rows - 1);

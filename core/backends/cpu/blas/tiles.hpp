@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <span>
 
 #include "backends/cpu/blas/kernels.hpp"
 #include "backends/cpu/blas/simd.hpp"
@@ -28,44 +29,51 @@ struct Tile {
 
   [[gnu::always_inline]] Column load(const T* from) const {
     Column column;
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (int i = 0; i < kVectors; ++i) column[i] = P::load(from + start(i));
     return column;
   }
 
   [[gnu::always_inline]] void store(const Column& column, T* to) const {
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (int i = 0; i < kVectors; ++i) column[i].store(to + start(i));
   }
 
   [[gnu::always_inline]] void add_product(int j, const Column& column, const T& factor, typename P::Bits turn) {
-#pragma GCC unroll 3
+#pragma GCC unroll 4
     for (int i = 0; i < kVectors; ++i) sums[j][i].add_product(column[i], factor, turn);
   }
 
   // Adds `depth` columns of a times as many rows of b.
   [[gnu::always_inline]] void add_products(int64_t depth, const T* a, int64_t a_step, const T* b, int64_t b_step,
                                            int64_t b_across, typename P::Bits turn) {
+#pragma GCC unroll 2
     for (; depth > 0; --depth, a += a_step, b += b_step) {
       const Column column = load(a);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int j = 0; j < kColumns; ++j) add_product(j, column, b[j * b_across], turn);
     }
   }
 };
 
-// Kernel::run<lanes, vectors, columns> for every tile of T, and the way to cover a length with them.
+// Kernel::run<lanes, vectors, columns> for every tile of T, up to Kernel::most_columns(vectors), and the way to cover a
+// length with them.
 template <class T, class Kernel>
 class Tiling {
  public:
   using Function = decltype(&Kernel::template run<1, 1, 1>);
-  using ByColumns = std::array<Function, kTileColumns<T>>;
+  using ByColumns = std::span<const Function>;
+
+  template <int kCount, int kVectors>
+  static constexpr ByColumns functions() {
+    return kByColumns<kCount, kVectors>;
+  }
 
   // Calls f(functions by columns - 1, the tile's first row, where in the tile its last vector starts) for each tile.
   template <class F>
   static void cover(int64_t length, F f) {
     constexpr int64_t kWide = kLanes<T>;
-    static constexpr auto kWidest = by_columns<kWide, kTileVectors>();
+    static constexpr ByColumns kWidest = functions<kWide, kTileVectors>();
     static constexpr auto kNarrower = by_width(std::make_integer_sequence<int, std::bit_width(unsigned{kWide})>{});
     int64_t first = 0;
     while (length - first > 2 * kWide) {
@@ -86,17 +94,15 @@ class Tiling {
 
  private:
   template <int kCount, int kVectors>
-  static constexpr ByColumns by_columns() {
-    return []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
-      return ByColumns{&Kernel::template run<kCount, kVectors, kIndex + 1>...};
-    }(std::make_integer_sequence<int, kTileColumns<T>>{});
-  }
+  static constexpr auto kByColumns = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
+    return std::array{&Kernel::template run<kCount, kVectors, kIndex + 1>...};
+  }(std::make_integer_sequence<int, Kernel::most_columns(kVectors)>{});
 
   // Two vectors of one lane are needed only where there is none wider.
   template <int... kWidth>
   static constexpr auto by_width(std::integer_sequence<int, kWidth...> /*widths*/) {
     return std::array<std::array<ByColumns, 2>, sizeof...(kWidth)>{std::array<ByColumns, 2>{
-        by_columns<1 << kWidth, 1>(), by_columns<1 << kWidth, (kWidth > 0 || kLanes<T> == 1) ? 2 : 1>()}...};
+        kByColumns<1 << kWidth, 1>, kByColumns < 1 << kWidth, (kWidth > 0 || kLanes<T> == 1) ? 2 : 1 > }...};
   }
 };
 
