@@ -1,9 +1,9 @@
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
-#include "backends/cpu/expressions/kernels.hpp"
-#include "backends/cpu/expressions/simd.hpp"
+#include "backends/cpu/expressions/line_loop.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 
@@ -24,9 +24,13 @@ template <class F, class Result, class... Operands, size_t... I>
 
 template <class F, class Result, class... Operands>
 Kernel kernel_for(Result (F::* /*call*/)(Operands...) const) {
-  return [](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
+  Kernel kernel{[](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
     run_chunks<F, Result, Operands...>(instruction, slots, chunks, std::index_sequence_for<Operands...>{});
-  };
+  }};
+  if constexpr (std::is_floating_point_v<Result> && (std::is_same_v<Result, Operands> && ...)) {
+    kernel.on_lines = line_loop<F, Result, sizeof...(Operands)>;
+  }
+  return kernel;
 }
 
 // The kernel that applies a lambda to each element.

@@ -9,11 +9,17 @@
 namespace ballast::cpu {
 namespace {
 
-// A kernel that computes `term` as it folds, or null.
-FoldKernel absorbing_kernel(Opcode combine, const Node& term) {
-  if (!is_complex(term.type)) return BALLAST_CHOSEN_ISA(fold_kernels)(combine, term.type, term.opcode).fold;
-  if (term.opcode != Opcode::call) return nullptr;
-  return BALLAST_CHOSEN_ISA(pair_fold_kernel)(static_cast<PairOperation>(term.immediate), real_part(term.type));
+FoldKernels item_kernels(Opcode combine, DType type) {
+  if (is_complex(type)) return BALLAST_CHOSEN_ISA(pair_fold_kernels)(combine, real_part(type), std::nullopt);
+  return BALLAST_CHOSEN_ISA(fold_kernels)(combine, type, std::nullopt);
+}
+
+// Those that compute `term` as they fold, if there are any.
+FoldKernels absorbing_kernels(Opcode combine, const Node& term) {
+  if (!is_complex(term.type)) return BALLAST_CHOSEN_ISA(fold_kernels)(combine, term.type, term.opcode);
+  if (term.opcode != Opcode::call) return {};
+  const auto operation = static_cast<PairOperation>(term.immediate);
+  return BALLAST_CHOSEN_ISA(pair_fold_kernels)(combine, real_part(term.type), operation);
 }
 
 }  // namespace
@@ -46,15 +52,15 @@ bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
     const std::optional<Opcode> opcode = sole_operation(program.combine, i);
     if (!opcode) return false;
     Part& part = parts_[i];
-    part.of_items = BALLAST_CHOSEN_ISA(fold_kernels)(*opcode, program.accumulator[i], std::nullopt);
+    part.of_items = item_kernels(*opcode, program.accumulator[i]);
     if (part.of_items.fold == nullptr) return false;
     only_adds_ &= opcode == Opcode::add;
     part.running_sum = BALLAST_CHOSEN_ISA(running_sum_kernels)(program.accumulator[i]);
     const Node& last = program.map.nodes[program.map.results[i]];
-    if (absorb_terms) part.fold_terms = absorbing_kernel(*opcode, last);
+    if (absorb_terms) part.of_terms = absorbing_kernels(*opcode, last);
     part.terms[0] = terms_.size();
-    if (part.fold_terms == nullptr) {
-      part.fold_terms = part.of_items.fold;
+    if (part.of_terms.fold == nullptr) {
+      part.of_terms = part.of_items;
       terms_.push_back(program.map.results[i]);
     } else {
       terms_.push_back(last.operands[0]);
@@ -131,12 +137,12 @@ void Combiner::fold(Items lanes, const Routine& map, int64_t width, int64_t rows
   }
   for (size_t i = 0; i < size(); ++i) {
     const Part& part = parts_[i];
-    part.fold_terms(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
+    part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
   }
 }
 
 void Combiner::halve(Items lanes, int64_t filled, int64_t width) {
-  if (routine_) {
+  if (routine_ || parts_[0].of_items.halve == nullptr) {
     for (auto half = static_cast<int64_t>(std::bit_floor<uint64_t>(filled - 1)); half > 0; filled = half, half /= 2) {
       combine(lanes, lanes, lanes + half * width, (filled - half) * width);
     }

@@ -37,6 +37,11 @@ class Combiner {
   // The nodes of the map whose values `fold` takes.
   [[nodiscard]] const std::vector<NodeId>& terms() const { return terms_; }
 
+  // Null unless all that it folds is the product of two terms.
+  [[nodiscard]] LineFold line_fold() const {
+    return !routine_ && size() == 1 ? parts_[0].of_terms.fold_lines : nullptr;
+  }
+
   // The memory that `count` accumulators take, and its division among components, which returns its end.
   [[nodiscard]] int64_t room(int64_t count) const;
   std::byte* lay_out(Components& components, std::byte* memory, int64_t count) const;
@@ -67,7 +72,7 @@ class Combiner {
     int64_t bytes;
     RectangleCopy copy;
     FoldKernels of_items{};
-    FoldKernel fold_terms = nullptr;
+    FoldKernels of_terms{};
     std::array<size_t, 2> terms{};
     RunningSumKernels running_sum{};
   };

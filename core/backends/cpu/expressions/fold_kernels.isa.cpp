@@ -1,8 +1,7 @@
 #include <functional>
 
 #include "backends/cpu/expressions/arithmetic.hpp"
-#include "backends/cpu/expressions/kernels.hpp"
-#include "backends/cpu/expressions/simd.hpp"
+#include "backends/cpu/expressions/line_loop.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
@@ -75,24 +74,23 @@ FoldKernels plain_kernels(Opcode opcode) {
 }
 
 template <class T>
-FoldKernels sum_kernels(Opcode term) {
-  if (term == Opcode::multiply) return kernels<T>(std::plus{}, kProduct);
-  return term == Opcode::abs ? kernels<T>(std::plus{}, kMagnitude) : FoldKernels{};
+void fold_product_lines(void* accumulator, Line a, Line b, int64_t width, bool fresh) {
+  auto* const lanes = static_cast<T*>(accumulator);
+  for_each_vector<T, 1>(width, [=]<class S>(S /*width*/, int64_t i) {
+    const auto term = gather<S, sizeof(T)>(a.from(i)) * gather<S, sizeof(T)>(b.from(i));
+    S::store(lanes + i, fresh ? term : S::load(lanes + i) + term);
+  });
 }
 
-// A row of complex numbers is a row of twice as many parts.
 template <class T>
-FoldKernels complex_sum_kernels() {
-  using Plus = std::plus<>;
-  return {
-      [](void* result, const void* earlier, const void* later, int64_t count) {
-        combine<T, Plus>(result, earlier, later, 2 * count);
-      },
-      [](void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) {
-        fold<T, Plus, std::remove_const_t<decltype(kItself)>>(lanes, a, b, 2 * width, rows, fresh);
-      },
-      [](void* lanes, int64_t filled, int64_t width) { halve<T, Plus>(lanes, filled, 2 * width); },
-  };
+FoldKernels sum_kernels(Opcode term) {
+  if (term == Opcode::multiply) {
+    FoldKernels products{.fold = fold<T, std::plus<>, decltype(kProduct)>};
+    // Steps of two float32 are gathered faster in a loop of their own.
+    if constexpr (sizeof(T) > 4) products.fold_lines = fold_product_lines<T>;
+    return products;
+  }
+  return term == Opcode::abs ? kernels<T>(std::plus{}, kMagnitude) : FoldKernels{};
 }
 
 // Magnitudes are in the order of their bits, with NaN last. Doubles are judged by their upper half, on the safe side.
@@ -143,7 +141,6 @@ NormKernel norm_kernel(DType stored) {
 }
 
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {
-  if (is_complex(type)) return type == DType::complex64 ? complex_sum_kernels<float>() : complex_sum_kernels<double>();
   if (!term) return with_type(type, [&]<class T>(T) { return plain_kernels<T>(combine); });
   if (combine != Opcode::add || !is_float(type)) return {};
   return type == DType::float32 ? sum_kernels<float>(*term) : sum_kernels<double>(*term);

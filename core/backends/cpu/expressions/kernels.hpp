@@ -22,12 +22,30 @@ constexpr uint64_t register_bits(DType type, uint64_t bits) {
   return type == DType::boolean && bits != 0 ? 0xffffffffU : bits;
 }
 
+// Elements that lie `step` bytes apart.
+struct Line {
+  std::byte* first;
+  int64_t step;
+
+  [[nodiscard]] Line from(int64_t element) const { return {first + element * step, step}; }
+};
+
 struct Instruction;
 // `slots` holds the address of each value. The result may lie exactly on an operand of its size.
-using Kernel = void (*)(const Instruction& instruction, std::byte* const* slots, int64_t chunks);
+using ChunkLoop = void (*)(const Instruction& instruction, std::byte* const* slots, int64_t chunks);
+// Takes any count of elements, wherever they lie. The operands' lines come first, and then the results'.
+using LineLoop = void (*)(const Line* lines, int64_t count);
+
+struct Kernel {
+  ChunkLoop on_chunks = nullptr;
+  LineLoop on_lines = nullptr;  // for copies, and for arithmetic within one float type
+
+  explicit operator bool() const { return on_chunks != nullptr; }
+  bool operator==(const Kernel&) const = default;
+};
 
 struct Instruction {
-  Kernel kernel = nullptr;
+  Kernel kernel;
   void* function = nullptr;  // for a call
   int32_t result = 0;
   int32_t arity = 0;
@@ -64,13 +82,17 @@ enum class PairOperation : uint8_t {
 // Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
 using FoldKernel = void (*)(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh);
 
+// The same for one row of products, whose factors may lie in steps.
+using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
+
 // Kernels for one accumulator component that a single operation combines. They take any count.
 struct FoldKernels {
   // result[i] = earlier[i] + later[i], where the result may be either operand.
   void (*combine)(void* result, const void* earlier, const void* later, int64_t count) = nullptr;
   FoldKernel fold = nullptr;
-  // The second step of a Pass, where each of `filled` lanes is `width` wide.
+  // The second step of a Pass, where each of `filled` lanes is `width` wide. Without it, `combine` serves.
   void (*halve)(void* lanes, int64_t filled, int64_t width) = nullptr;
+  LineFold fold_lines = nullptr;
 };
 
 // What a search compares: its values, or for floats their magnitudes, which may be negated.
@@ -99,18 +121,22 @@ struct Steps {
 using RectangleCopy = void (*)(void* target, Steps to, const void* source, Steps from, int64_t rows, int64_t cols);
 
 BALLAST_IN_EACH_ISA(
-    // Null for nodes that are not fused.
+    // Empty for nodes that are not fused.
     Kernel node_kernel(const Pattern& pattern); Kernel call_kernel(DType type, int arity, bool takes_vectors);
     Kernel pair_kernel(PairOperation operation, DType part);
 
-    // Between elements as stored and their compute_type; null where those are the same.
+    // Between elements as stored and their compute_type; empty where those are the same.
     Kernel load_kernel(DType stored, bool imaginary); Kernel store_kernel(DType stored);
     Kernel copy_kernel(int64_t bytes);
 
+    // Loops with two results: (y, x) of the lines x and y, null for fewer than 4 bytes; and (c * x + s * y, c * y - s *
+    // x) of the lines c, x, s and y, where c and s have step 0.
+    LineLoop exchange_loop(int64_t bytes); LineLoop rotation_loop(DType type);
+
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
-    // Sums what `term` makes of complex a[i] and b[i]. Null unless that is a product.
-    FoldKernel pair_fold_kernel(PairOperation term, DType part);
+    // The same for complex numbers, which are added or multiplied. Only a sum takes a term, which is a product.
+    FoldKernels pair_fold_kernels(Opcode combine, DType part, std::optional<PairOperation> term);
     SearchKernel search_kernel(DType type, SearchKey key, bool greatest); NormKernel norm_kernel(DType stored);
     RunningSumKernels running_sum_kernels(DType type);
 

@@ -11,7 +11,7 @@ namespace {
 
 // A node's kernel, and the nodes that it reads.
 struct Choice {
-  Kernel kernel = nullptr;
+  Kernel kernel;
   std::vector<NodeId> operands;
 };
 
@@ -99,16 +99,16 @@ class Lowering {
   [[nodiscard]] Choice choose(NodeId id) const {
     const Node& node = nodes_[id];
     std::vector<NodeId> operands(operands_of(id).begin(), operands_of(id).end());
-    if (node.opcode == Opcode::call) return {nullptr, operands};
+    if (node.opcode == Opcode::call) return {{}, operands};
     for (const unsigned absorbed : {0b11U, 0b01U, 0b10U}) {
-      if (Choice choice = fuse(node, operands, absorbed); choice.kernel != nullptr) return choice;
+      if (Choice choice = fuse(node, operands, absorbed); choice.kernel) return choice;
     }
     using enum Opcode;
     if (node.opcode == add || node.opcode == multiply || node.opcode == bit_and || node.opcode == bit_or) {
-      if (Choice choice = fuse(node, {operands[1], operands[0]}, 0b01U); choice.kernel != nullptr) return choice;
+      if (Choice choice = fuse(node, {operands[1], operands[0]}, 0b01U); choice.kernel) return choice;
     }
     Choice choice = fuse(node, operands, 0);
-    if (choice.kernel == nullptr) {
+    if (!choice.kernel) {
       fail(Status::internal, "the CPU has no kernel for opcode ", static_cast<int>(node.opcode), " in ", node.type);
     }
     return choice;
@@ -167,7 +167,7 @@ class Lowering {
         if (is_complex(node.type)) return argument;
         const Kernel kernel =
             BALLAST_CHOSEN_ISA(load_kernel)(interface_.arguments[argument], node.opcode == Opcode::load_imag);
-        return kernel == nullptr ? argument : emit({kernel}, {argument}, bytes, uniform_[id]);
+        return kernel ? emit({kernel}, {argument}, bytes, uniform_[id]) : argument;
       }
       case Opcode::scalar:
       case Opcode::constant: return listing_.leaves.emplace_back(Listing::Leaf{add_value(bytes, true), node}).value;
@@ -187,8 +187,8 @@ class Lowering {
   int32_t emit_result(std::span<const NodeId> parts, std::optional<DType> stored) {
     if (is_plain_copy(parts, stored)) return static_cast<int32_t>(nodes_[parts[0]].immediate);
     const bool is_packed = !stored || is_complex(nodes_[parts[0]].type);
-    const Kernel kernel = is_packed ? nullptr : BALLAST_CHOSEN_ISA(store_kernel)(*stored);
-    if (kernel == nullptr) return value_of_[parts[0]];
+    const Kernel kernel = is_packed ? Kernel{} : BALLAST_CHOSEN_ISA(store_kernel)(*stored);
+    if (!kernel) return value_of_[parts[0]];
     return emit({kernel}, values_of(parts), size_of(*stored), uniform_[parts.front()] && uniform_[parts.back()]);
   }
 

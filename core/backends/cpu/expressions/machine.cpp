@@ -111,6 +111,10 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       registers.finish);
   if (role == Role::reduce) search_ = recognise_search(program, uniform_inputs, *combiner_);
   if (role == Role::reduce && uniform_inputs == 0) norm_ = recognise_norm(program);
+  if (role == Role::reduce && map_.length() == 0 && uniform_inputs == 0) line_fold_ = combiner_->line_fold();
+  const bool skips_map =
+      search_ ? search_->keyed_input || map_.length() == 0 : map_.length() == 0 && !combiner_->is_interpreted();
+  reads_exactly_ = role == Role::reduce && (norm_ || skips_map);
   if (norm_) cost_ = size_of(program.inputs[0].dtype) / 2;
   cost_ += role == Role::scan ? 4 * combiner_->cost() + finish_->cost() : combiner_->cost();
 }
@@ -178,15 +182,32 @@ void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t u
   }
 }
 
+// Gathering a factor would take a loop of its own, during which memory idles.
+bool Machine::fold_in_steps(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
+  const Port& a = inputs_[map_.result_value(0)];
+  const Port& b = inputs_[map_.result_value(1)];
+  if ((a.is_dense() && b.is_dense()) || !a.is_line() || !b.is_line() || width < kChunk) return false;
+  for (; rows > 0; --rows, start += width, fresh = false) {
+    line_fold_(combiner_->address(lanes, 0), a.line(start), b.line(start), width, fresh);
+  }
+  return true;
+}
+
+bool Machine::fold_norm(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
+  set_inputs(start, rows * width, rows * width);
+  void* const medium = combiner_->address(lanes, 1);
+  if (!norm_->kernel(medium, map_.argument(0), width, rows, fresh, norm_->lowest, norm_->highest)) return false;
+  if (!fresh) return true;
+  for (const size_t sum : {0, 2}) std::memset(combiner_->address(lanes, sum), 0, width * combiner_->bytes(sum));
+  return true;
+}
+
 void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
   const int64_t count = rows * width;
-  set_inputs(start, count, std::max(count - width + padded(width), padded(count)));
-  if (norm_ && norm_->kernel(combiner_->address(lanes, 1), map_.argument(0), width, rows, fresh, norm_->lowest,
-                             norm_->highest)) {
-    if (!fresh) return;
-    for (const size_t sum : {0, 2}) std::memset(combiner_->address(lanes, sum), 0, width * combiner_->bytes(sum));
-    return;
-  }
+  if (line_fold_ != nullptr && fold_in_steps(lanes, start, width, rows, fresh)) return;
+  if (norm_ && fold_norm(lanes, start, width, rows, fresh)) return;
+  const bool exactly = reads_exactly_ && !norm_ && !search_;
+  set_inputs(start, count, exactly ? count : std::max(count - width + padded(width), padded(count)));
   map_.run(count);
   combiner_->fold(lanes, map_, width, rows, fresh);
 }
@@ -202,7 +223,7 @@ void Machine::search(int64_t start, int64_t end, Items result) {
   int64_t winner = start;
   for (int64_t at = start, count = 0; at < end; at += count) {
     count = next_block(end - at);
-    set_inputs(at, count, padded(count), 1U << search_->index_input);
+    set_inputs(at, count, reads_exactly_ ? count : padded(count), 1U << search_->index_input);
     if (!search_->keyed_input) map_.run(count);
     const std::byte* const values = search_->keyed_input ? map_.argument(*search_->keyed_input) : map_.result(0);
     const int64_t found = search_->kernel(values, count, combiner_->address(result, 0), at == start);
@@ -223,7 +244,35 @@ void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
   }
 }
 
+// Gathering for a dense output is vectorised, and beats a loop over single elements. Scattering is not.
+bool Machine::map_in_one_loop(const SingleLoop& loop, int64_t start, int64_t count) {
+  SingleLoop::Lines lines;
+  Line* next = lines.data();
+  bool dense = true;
+  for (const size_t value : loop.operands()) {
+    if (value >= inputs_.size() || is_uniform(value)) {
+      *next++ = {map_.home(value), 0};
+    } else if (const Port& input = inputs_[value]; input.is_line()) {
+      dense &= input.is_dense();
+      *next++ = input.line(start);
+    } else {
+      return false;
+    }
+  }
+  bool scatters = false;
+  for (const Port& output : outputs_) {
+    if (!output.is_line()) return false;
+    dense &= output.is_dense();
+    scatters |= output.is_stepped();
+    *next++ = output.line(start);
+  }
+  if (!scatters && (streams_ || (!dense && count > kChunk))) return false;
+  loop.run(lines, count, dense);
+  return true;
+}
+
 void Machine::map(int64_t start, int64_t end) {
+  if (map_.single_loop() && map_in_one_loop(*map_.single_loop(), start, end - start)) return;
   for (int64_t count = 0; start < end; start += count) {
     count = next_block(end - start);
     set_inputs(start, count, padded(count));

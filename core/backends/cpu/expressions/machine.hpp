@@ -34,7 +34,7 @@ class Machine {
 
   // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
   [[nodiscard]] int64_t next_block(int64_t left) const {
-    return left <= 4 * kChunk ? left : std::min(left & -kChunk, block());
+    return std::min(reads_exactly_ || left <= 4 * kChunk ? left : left & -kChunk, block());
   }
 
   // Whether a block that spans rows of the window costs no more copying than blocks within rows.
@@ -64,6 +64,10 @@ class Machine {
   void bind(const ExpressionOp& op, Role role, int output_rank);
   void stream_outputs(const ExpressionOp& op);
   void plan_prefetching(Role role, int64_t elements);
+  // Each does nothing, and gives false, where it does not suit the operands.
+  bool map_in_one_loop(const SingleLoop& loop, int64_t start, int64_t count);
+  bool fold_in_steps(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
+  bool fold_norm(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
@@ -80,6 +84,8 @@ class Machine {
   int64_t cost_ = 1;
   int64_t cached_elements_ = 0;  // the most whose operands fit in the last cache
   int64_t block_ = 0;
+  LineFold line_fold_ = nullptr;  // for a sum of products of two inputs
+  bool reads_exactly_ = false;    // no loop needs whole chunks
   bool prefetches_ = false;
   bool streams_ = false;
 };

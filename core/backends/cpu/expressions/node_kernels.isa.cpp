@@ -15,7 +15,7 @@ Kernel wrapping_kernel(Opcode opcode) {
     case Opcode::subtract: return each([](T a, T b) { return a - b; });
     case Opcode::multiply: return each([](T a, T b) { return a * b; });
     case Opcode::negate: return each([](T a) { return -a; });
-    default: return nullptr;
+    default: return {};
   }
 }
 
@@ -29,7 +29,7 @@ Kernel bits_kernel(Opcode opcode) {
     case Opcode::shift_left: return each([](T a, T b) { return shift_left(a, b); });
     case Opcode::select: return each([](Mask c, T a, T b) { return c < 0 ? a : b; });
     case Opcode::bitcast: return copy_kernel(sizeof(T));
-    default: return nullptr;
+    default: return {};
   }
 }
 
@@ -42,7 +42,7 @@ Kernel float_kernel(Opcode opcode) {
     case Opcode::ceil: return each([](T a) { return std::ceil(a); });
     case Opcode::trunc: return each([](T a) { return std::trunc(a); });
     case Opcode::rint: return each([](T a) { return std::rint(a); });
-    default: return nullptr;
+    default: return {};
   }
 }
 
@@ -52,7 +52,7 @@ Kernel integer_kernel(Opcode opcode) {
     case Opcode::divide: return each([](T a, T b) { return quotient(a, b); });
     case Opcode::remainder: return each([](T a, T b) { return modulus(a, b); });
     case Opcode::shift_right: return each([](T a, Bits<T> b) { return shift_right(a, b); });
-    default: return nullptr;
+    default: return {};
   }
 }
 
@@ -83,7 +83,7 @@ Kernel conversion_kernel(DType to, bool from_bool) {
   });
 }
 
-// Null unless `opcode` is a comparison.
+// Empty unless `opcode` is a comparison.
 template <class F>
 Kernel with_comparison(Opcode opcode, F f) {
   switch (opcode) {
@@ -91,7 +91,7 @@ Kernel with_comparison(Opcode opcode, F f) {
     case Opcode::less_equal: return f(std::less_equal{});
     case Opcode::equal: return f(std::equal_to{});
     case Opcode::not_equal: return f(std::not_equal_to{});
-    default: return nullptr;
+    default: return {};
   }
 }
 
@@ -105,7 +105,7 @@ Kernel single_kernel(const Pattern& pattern) {
   }
   const Kernel comparison = with_comparison(
       pattern.opcode, []<class Compare>(Compare) { return each([](T a, T b) { return mask(Compare{}(a, b)); }); });
-  if (comparison != nullptr) return comparison;
+  if (comparison) return comparison;
   return with_type(pattern.type, [&]<class Result>(Result) { return number_kernel<Result>(pattern.opcode); });
 }
 
@@ -126,11 +126,11 @@ Kernel fused_kernel(const Pattern& pattern) {
   if (is(add, add)) return each([](T a, T b, T c) { return a + b + c; });
   if (is(add, abs, abs)) return each([](T a, T b) { return magnitude(a) + magnitude(b); });
   if (is(abs, subtract)) return each([](T a, T b) { return magnitude(a - b); });
-  if (!pattern.left || pattern.right) return nullptr;
+  if (!pattern.left || pattern.right) return {};
   return with_comparison(*pattern.left, [&]<class Compare>(Compare) -> Kernel {
     if (pattern.opcode == bit_and) return each([](T a, T b, Mask c) { return mask(Compare{}(a, b)) & c; });
     if (pattern.opcode == bit_or) return each([](T a, T b, Mask c) { return mask(Compare{}(a, b)) | c; });
-    if (pattern.opcode != select || register_bytes(pattern.type) != sizeof(T)) return nullptr;
+    if (pattern.opcode != select || register_bytes(pattern.type) != sizeof(T)) return {};
     return each([](T a, T b, Bits<T> c, Bits<T> d) { return Compare{}(a, b) ? c : d; });
   });
 }
@@ -155,8 +155,8 @@ void call(const Instruction& instruction, std::byte* const* slots, int64_t chunk
 
 template <class T>
 Kernel call_kernel(int arity, bool takes_vectors) {
-  if (takes_vectors) return arity == 1 ? call<T, 1, kVectorBytes> : call<T, 2, kVectorBytes>;
-  return arity == 1 ? call<T, 1, sizeof(T)> : call<T, 2, sizeof(T)>;
+  if (takes_vectors) return {arity == 1 ? call<T, 1, kVectorBytes> : call<T, 2, kVectorBytes>};
+  return {arity == 1 ? call<T, 1, sizeof(T)> : call<T, 2, sizeof(T)>};
 }
 
 }  // namespace
@@ -166,7 +166,7 @@ Kernel node_kernel(const Pattern& pattern) {
     return with_type(pattern.operand_type, [&]<class T>(T) { return single_kernel<T>(pattern); });
   }
   if (pattern.operand_type == DType::float32) return fused_kernel<float>(pattern);
-  return pattern.operand_type == DType::float64 ? fused_kernel<double>(pattern) : nullptr;
+  return pattern.operand_type == DType::float64 ? fused_kernel<double>(pattern) : Kernel{};
 }
 
 Kernel call_kernel(DType type, int arity, bool takes_vectors) {

@@ -36,6 +36,12 @@ class Pairer {
     return is_input(real, imag) ? call(PairOperation::taxicab, sum.type, {pair(real, imag)}) : id;
   }
 
+  [[nodiscard]] bool multiplies_two_inputs(NodeId id) const {
+    if (!is_call(id, PairOperation::multiply)) return false;
+    const auto& [z, w, none] = nodes_[id].operands;
+    return is(z, Opcode::load) && is(w, Opcode::load) && nodes_[z].immediate != nodes_[w].immediate;
+  }
+
  private:
   [[nodiscard]] bool is(NodeId id, Opcode opcode) const { return nodes_[id].opcode == opcode; }
   [[nodiscard]] bool is_input(NodeId real, NodeId imag) const {
@@ -116,12 +122,26 @@ void pair_outputs(Program& program, Pairer& pairer) {
   }
 }
 
-void pair_sum(Program& program, Pairer& pairer) {
-  const DType part = program.accumulator[0];
-  if (program.accumulator != std::vector{part, part} || !is_float(part) ||
-      sole_operation(program.combine, 0) != Opcode::add || sole_operation(program.combine, 1) != Opcode::add) {
-    return;
+// The one operation on complex numbers that a combiner of two components is, if any.
+std::optional<Opcode> complex_operation(Function combine) {
+  if (sole_operation(combine, 0) == Opcode::add && sole_operation(combine, 1) == Opcode::add) return Opcode::add;
+  if (combine.nodes.size() > kMaxNodes) return std::nullopt;
+  // The operands become inputs 0 and 1.
+  for (Node& node : combine.nodes) {
+    if (node.opcode != Opcode::parameter) continue;
+    node.opcode = node.immediate % 2 == 0 ? Opcode::load : Opcode::load_imag;
+    node.immediate /= 2;
   }
+  Pairer pairer(combine, 0);
+  const NodeId whole = pairer.pair(combine.results[0], combine.results[1]);
+  return pairer.multiplies_two_inputs(whole) ? std::optional(Opcode::multiply) : std::nullopt;
+}
+
+void pair_accumulator(Program& program, Pairer& pairer) {
+  const DType part = program.accumulator[0];
+  if (program.accumulator != std::vector{part, part} || !is_float(part)) return;
+  const std::optional<Opcode> operation = complex_operation(program.combine);
+  if (!operation) return;
   const NodeId whole = pairer.pair(program.map.results[0], program.map.results[1]);
   if (whole == kNoNode) return;
   const DType type = complex_of(part);
@@ -129,7 +149,7 @@ void pair_sum(Program& program, Pairer& pairer) {
   program.accumulator = {type};
   program.combine = {{{.opcode = Opcode::parameter, .type = type, .immediate = 0},
                       {.opcode = Opcode::parameter, .type = type, .immediate = 1},
-                      {.opcode = Opcode::add, .type = type, .operands = {0, 1, kNoNode}}},
+                      {.opcode = *operation, .type = type, .operands = {0, 1, kNoNode}}},
                      {2}};
   for (Node& node : program.finish.nodes) {
     if (node.opcode == Opcode::parameter) node = {node.immediate == 0 ? Opcode::load : Opcode::load_imag, part};
@@ -144,7 +164,7 @@ Program pair_complex_parts(Program program, uint32_t uniform_inputs) {
   if (program.accumulator.empty()) {
     pair_outputs(program, pairer);
   } else {
-    pair_sum(program, pairer);
+    pair_accumulator(program, pairer);
     program.map.results[0] = pairer.taxicab(program.map.results[0]);
   }
   return program;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 namespace ballast::cpu {
 
@@ -13,6 +14,18 @@ constexpr int64_t kPrefetchDistance = 2048;
 // Lines that are partly written go through the cache, which a short row cannot repay.
 bool is_worth_streaming(const std::byte* first, int64_t pitch, int64_t bytes) {
   return bytes >= 1024 || ((reinterpret_cast<intptr_t>(first) | pitch | bytes) & 63) == 0;
+}
+
+// Calls f<bytes>(), so that a copy of one element is a move of a register.
+template <class F>
+void with_size(int64_t bytes, F f) {
+  switch (bytes) {
+    case 1: return f.template operator()<1>();
+    case 2: return f.template operator()<2>();
+    case 4: return f.template operator()<4>();
+    case 8: return f.template operator()<8>();
+    default: return f.template operator()<16>();
+  }
 }
 
 }  // namespace
@@ -38,19 +51,21 @@ void Port::add_outer_axis(int64_t extent, int64_t stride) {
   }
 }
 
-void Port::bind(const Operand& operand, const Dims& shape, int rank) {
-  operand_ = &operand;
-  streams_ = false;
-  origin_ = operand.offset;
-  int64_t last = origin_;
+void Port::bind_axes(const Dims& shape, int rank) {
+  end_ = origin_ + 1;
   clear_axes();
   for (int axis = rank - 1; axis >= 0; --axis) {
-    add_outer_axis(shape[axis], operand.strides[axis]);
-    last += (shape[axis] - 1) * std::max<int64_t>(operand.strides[axis], 0);
+    add_outer_axis(shape[axis], operand_->strides[axis]);
+    end_ += (shape[axis] - 1) * std::max<int64_t>(operand_->strides[axis], 0);
   }
-  if (is_index_) return;
-  memory_ = static_cast<std::byte*>(operand.memory);
-  end_ = address(last + 1);
+}
+
+void Port::repeat(std::byte* chunk) const {
+  with_size(bytes_, [&]<size_t kBytes>() {
+    std::array<std::byte, kBytes> element;
+    std::memcpy(&element, address(origin_), kBytes);
+    for (int64_t i = 0; i < kChunk; ++i) std::memcpy(chunk + i * kBytes, &element, kBytes);
+  });
 }
 
 void Port::frame(const Window& window, int first_axis) {
@@ -124,6 +139,9 @@ void Port::gather(int64_t start, int64_t count, std::byte* packed) const {
 }
 
 void Port::scatter(int64_t start, int64_t count, const std::byte* packed) const {
+  if (count == 1 && rank_ == 1) {
+    return with_size(bytes_, [&]<size_t kBytes>() { std::memcpy(line(start).first, packed, kBytes); });
+  }
   for_each_rectangle(start, count, [&](int64_t done, int64_t position, Steps steps, int64_t rows, int64_t cols) {
     const std::byte* const source = packed + done * bytes_;
     if (!streams_ || steps.col != 1 || !is_worth_streaming(address(position), steps.row * bytes_, cols * bytes_)) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "backend/expression_ops.hpp"
 #include "backends/cpu/expressions/kernels.hpp"
 #include "backends/cpu/expressions/tiling.hpp"
@@ -13,13 +16,24 @@ class Port {
   explicit Port(Input input);
 
   // The window is the whole of the first `rank` axes.
-  void bind(const Operand& operand, const Dims& shape, int rank);
+  void bind(const Operand& operand, const Dims& shape, int rank) {
+    operand_ = &operand;
+    streams_ = false;
+    origin_ = operand.offset;
+    if (!is_index_) memory_ = static_cast<std::byte*>(operand.memory);
+    if (rank > 1) return bind_axes(shape, rank);
+    rank_ = 1;
+    extents_[0] = rank == 0 ? 1 : shape[0];
+    strides_[0] = extents_[0] == 1 ? 1 : operand.strides[0];
+    end_ = origin_ + 1 + (extents_[0] - 1) * std::max<int64_t>(strides_[0], 0);
+  }
   // Elements are in row-major order of the axes from `first_axis` to the last, and then those before it.
   void frame(const Window& window, int first_axis);
 
   // Elements [start, start + count), where they lie or else gathered in `room`. The caller may read `reach` of them.
   const std::byte* read(int64_t start, int64_t count, int64_t reach, std::byte* room) const {
-    if (const std::byte* run = contiguous(start, count); run != nullptr && reach * bytes_ <= end_ - run) return run;
+    const std::byte* const run = contiguous(start, count);
+    if (run != nullptr && reach * bytes_ <= address(end_) - run) return run;
     gather(start, count, room);
     return room;
   }
@@ -29,13 +43,13 @@ class Port {
   void prefetch_past(int64_t start, int64_t count) const;
   // What reading one more element brings into the cache.
   [[nodiscard]] int64_t bytes_spanned() const;
-  [[nodiscard]] bool is_stepped() const { return bytes_spanned() > bytes_; }
+  [[nodiscard]] bool is_stepped() const { return !is_index_ && std::abs(strides_[0]) > 1; }
   // For an output too large to stay in the cache, until the next `bind`. It saves reading what is overwritten.
   void stream() { streams_ = true; }
   [[nodiscard]] bool streams() const { return streams_; }
   [[nodiscard]] int64_t element_bytes() const { return bytes_; }
   // Fills a chunk with the first element.
-  void repeat(std::byte* chunk) const { copy_(chunk, {0, 1}, address(origin_), {0, 0}, 1, kChunk); }
+  void repeat(std::byte* chunk) const;
 
   // Null unless those elements are next to each other in memory.
   [[nodiscard]] std::byte* contiguous(int64_t start, int64_t count) const {
@@ -43,12 +57,20 @@ class Port {
     return rank_ == 1 ? address(origin_ + start) : contiguous_in_row(start, count);
   }
 
+  // Whether the elements are evenly spaced in memory, and if so those from `start` on.
+  [[nodiscard]] bool is_line() const { return rank_ == 1 && !is_index_; }
+  [[nodiscard]] Line line(int64_t start) const {
+    return {address(origin_ + start * strides_[0]), strides_[0] * bytes_};
+  }
+  [[nodiscard]] bool is_dense() const { return strides_[0] == 1; }
+
   [[nodiscard]] bool ascends() const { return rank_ == 1 && strides_[0] > 0; }
   [[nodiscard]] bool is_flat() const { return rank_ == 1 || strides_[0] != 1 || is_index_; }
 
  private:
   [[nodiscard]] std::byte* address(int64_t position) const { return memory_ + position * bytes_; }
   [[nodiscard]] std::byte* contiguous_in_row(int64_t start, int64_t count) const;
+  void bind_axes(const Dims& shape, int rank);
   void clear_axes();
   void add_outer_axis(int64_t extent, int64_t stride);
   template <class F>
@@ -60,7 +82,7 @@ class Port {
   RectangleCopy copy_;
   const Operand* operand_ = nullptr;
   std::byte* memory_ = nullptr;  // null for an index
-  std::byte* end_ = nullptr;     // of the operand's last element in memory
+  int64_t end_ = 0;              // the position after the operand's last element in memory
   int64_t origin_ = 0;
   int rank_ = 1;
   std::array<int64_t, kMaxRank + 1> extents_{};  // innermost first

@@ -58,6 +58,7 @@ Routine::Routine(const Function& function, const Interface& interface, std::shar
   }
   for (const Listing::Value& value : listing.values) cost_ += value.uniform ? 0 : (value.bytes + 3) / 4;
   for (const Instruction& instruction : listing.body) cost_ += instruction.function != nullptr ? kCallCost : 0;
+  if (interface.aliasing == Aliasing::any) single_loop_ = SingleLoop::recognise(listing);
   prologue_ = std::move(listing.prologue);
   body_ = std::move(listing.body);
 }
@@ -119,10 +120,10 @@ void Routine::place_registers(const Listing& listing, const Interface& interface
   for (const auto& [value, index] : assigned) homes_[value] = bytes_of(*registers_) + offsets[index];
 }
 
-void Routine::start(std::span<const uint64_t> scalars) {
+void Routine::compute_uniforms(std::span<const uint64_t> scalars) {
   for (const Listing::Leaf& leaf : scalars_)
     fill_chunk(slots_[leaf.value], leaf.node.type, scalars[leaf.node.immediate]);
-  for (const Instruction& instruction : prologue_) instruction.kernel(instruction, slots_.data(), 1);
+  for (const Instruction& instruction : prologue_) instruction.kernel.on_chunks(instruction, slots_.data(), 1);
 }
 
 }  // namespace ballast::cpu

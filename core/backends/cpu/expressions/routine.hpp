@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "backends/cpu/expressions/lowering.hpp"
+#include "backends/cpu/expressions/single_loop.hpp"
 
 namespace ballast::cpu {
 
@@ -29,12 +29,17 @@ class Routine {
   [[nodiscard]] int64_t cost() const { return cost_; }
 
   [[nodiscard]] size_t length() const { return body_.size(); }
+  [[nodiscard]] const std::optional<SingleLoop>& single_loop() const { return single_loop_; }
+  // The value that a result is, which for an input that is only passed on is its number.
+  [[nodiscard]] int32_t result_value(size_t index) const { return results_[index].value; }
 
   // Computes the uniform values, once the homes of the uniform inputs hold a chunk each.
-  void start(std::span<const uint64_t> scalars);
+  void start(std::span<const uint64_t> scalars) {
+    if (!scalars_.empty() || !prologue_.empty()) compute_uniforms(scalars);
+  }
 
-  // Room for a block of an input that cannot be read where it lies.
-  [[nodiscard]] std::byte* home(size_t input) const { return homes_[input]; }
+  // The chunk of a uniform value, or room for a block of an input that cannot be read where it lies.
+  [[nodiscard]] std::byte* home(size_t value) const { return homes_[value]; }
   [[nodiscard]] const std::byte* argument(size_t index) const { return slots_[index]; }
   void set_argument(size_t index, const std::byte* elements) { slots_[index] = const_cast<std::byte*>(elements); }
   // Offers a place for a result, which saves a copy if it is taken. Null withdraws the offer.
@@ -46,7 +51,7 @@ class Routine {
   // Reads and writes padded(count) elements.
   void run(int64_t count) {
     const int64_t chunks = padded(count) / kChunk;
-    for (const Instruction& instruction : body_) instruction.kernel(instruction, slots_.data(), chunks);
+    for (const Instruction& instruction : body_) instruction.kernel.on_chunks(instruction, slots_.data(), chunks);
   }
 
   [[nodiscard]] const std::byte* result(size_t index) const { return slots_[results_[index].value]; }
@@ -57,11 +62,13 @@ class Routine {
     bool movable;
   };
 
+  void compute_uniforms(std::span<const uint64_t> scalars);
   void place_uniforms(const Listing& listing);
   void place_registers(const Listing& listing, const Interface& interface, std::shared_ptr<Buffer>& registers);
 
   std::vector<Instruction> prologue_;
   std::vector<Instruction> body_;
+  std::optional<SingleLoop> single_loop_;
   std::vector<Listing::Leaf> scalars_;
   std::vector<Result> results_;
   std::vector<std::byte*> slots_;

@@ -21,11 +21,11 @@ void sum_groups(void* prefix_memory, void* total_memory, const void* item_memory
     for (int64_t child = 0; child < kScanRadix; child += S::kSide) {
       const int64_t at = group * kScanRadix + child;
       typename S::Vector rows[S::kSide];
-      for (int i = 0; i < S::kSide; ++i) rows[i] = S::load_pieces(items + at + i * kScanRadix, kPieces);
+      for (int i = 0; i < S::kSide; ++i) rows[i] = S::load_pieces(items + at + i * kScanRadix, kPieces * sizeof(T));
       S::transpose_pieces(rows);
       for (int i = 0; i < S::kSide; ++i) rows[i] = sum = child + i == 0 ? rows[i] : sum + rows[i];
       S::transpose_pieces(rows);
-      for (int i = 0; i < S::kSide; ++i) S::store_pieces(prefixes + at + i * kScanRadix, kPieces, rows[i]);
+      for (int i = 0; i < S::kSide; ++i) S::store_pieces(prefixes + at + i * kScanRadix, kPieces * sizeof(T), rows[i]);
     }
     S::store(totals + group, sum);
   }

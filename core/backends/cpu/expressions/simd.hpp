@@ -7,6 +7,13 @@
 
 namespace ballast::cpu::BALLAST_ISA {
 
+template <class T>
+T load_element(const void* address) {
+  T element;
+  __builtin_memcpy(&element, address, sizeof element);
+  return element;
+}
+
 // Vectors of any width, for the loops that the compiler cannot vectorise well by itself.
 template <class T, int kBytes = kVectorBytes>
 struct Simd {
@@ -15,11 +22,7 @@ struct Simd {
   // The lanes of a 16-byte piece, within which shuffles are cheapest.
   static constexpr int kSide = 16 / sizeof(T);
 
-  static Vector load(const void* address) {
-    Vector vector;
-    __builtin_memcpy(&vector, address, kBytes);
-    return vector;
-  }
+  static Vector load(const void* address) { return load_element<Vector>(address); }
   static void store(void* address, Vector vector) { __builtin_memcpy(address, &vector, kBytes); }
 
   // Lane i is lane source(i) of a followed by b.
@@ -62,23 +65,27 @@ struct Simd {
     }
   }
 
-  // A vector whose pieces lie `distance` elements apart in memory.
-  static Vector load_pieces(const T* address, int64_t distance) {
-    if constexpr (kBytes == 16) {
+  // A vector whose pieces lie `distance` bytes apart in memory.
+  template <int kPieceBytes = 16>
+  static Vector load_pieces(const void* address, int64_t distance) {
+    if constexpr (kBytes == kPieceBytes) {
       return load(address);
+    } else if constexpr (kLanes == 2) {
+      return Vector{load_element<T>(address), load_element<T>(static_cast<const char*>(address) + distance)};
     } else {
       using Half = Simd<T, kBytes / 2>;
-      return shuffle(Half::load_pieces(address, distance),
-                     Half::load_pieces(address + kBytes / 32 * distance, distance), [](int i) { return i; });
+      const auto* second = static_cast<const char*>(address) + kBytes / 2 / kPieceBytes * distance;
+      return shuffle(Half::template load_pieces<kPieceBytes>(address, distance),
+                     Half::template load_pieces<kPieceBytes>(second, distance), [](int i) { return i; });
     }
   }
-  static void store_pieces(T* address, int64_t distance, Vector vector) {
+  static void store_pieces(void* address, int64_t distance, Vector vector) {
     if constexpr (kBytes == 16) {
       store(address, vector);
     } else {
       using Half = Simd<T, kBytes / 2>;
       Half::store_pieces(address, distance, Half::shuffle(vector, vector, [](int i) { return i; }));
-      Half::store_pieces(address + kBytes / 32 * distance, distance,
+      Half::store_pieces(static_cast<char*>(address) + kBytes / 32 * distance, distance,
                          Half::shuffle(vector, vector, [](int i) { return i + kLanes / 2; }));
     }
   }
