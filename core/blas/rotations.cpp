@@ -24,21 +24,23 @@ constexpr std::string_view kModifiedRotation = R"(x, y, flag, h11, h21, h12, h22
   v = (flag > 0 ? -1 : h21) * x + (flag == 0 ? 1 : h22) * y;
   (flag == -2 ? x : u, flag == -2 ? y : v))";
 
-// Each weight is brought into (2^-24, 2^24) by k steps of 2^24, and its row of H makes up for that by 2^(12 k).
+// Each weight e is brought into (2^-24, 2^24) as e / f^2, with f a power of 2^12, and its row of H is multiplied by f.
+// From below, whole steps of the exponent may stop at just 2^-24, which then takes one more.
 constexpr std::string_view kModifiedGivens = R"(d1, d2, x1, y1, old11, old21, old12, old22 =>
   p1 = d1 * x1; p2 = d2 * y1; q1 = p1 * x1; q2 = p2 * y1; first = abs(q1) > abs(q2);
   h11 = first ? 1 : p1 / p2; h21 = first ? -y1 / x1 : -1; h12 = first ? p2 / p1 : 1; h22 = first ? 1 : x1 / y1;
   u = h11 * h22 - h12 * h21; e1 = (first ? d1 : d2) / u; e2 = (first ? d2 : d1) / u;
   same = !(d1 < 0) && p2 == 0; none = !same && (d1 < 0 || (first ? !(u > 0) : q2 < 0));
-  g1 = int32(logb(e1)); g2 = int32(logb(e2));
-  k1 = e1 == 0 || !isfinite(e1) ? 0 : g1 >= 0 ? g1 // 24 : -((abs(ldexp(e1, -g1)) == 1 ? -g1 : -g1 - 1) // 24);
-  k2 = e2 == 0 || !isfinite(e2) ? 0 : g2 >= 0 ? g2 // 24 : -((abs(ldexp(e2, -g2)) == 1 ? -g2 : -g2 - 1) // 24);
-  full = !same && (none || k1 != 0 || k2 != 0);
+  g1 = e1 == 0 || !isfinite(e1) ? 0 : logb(e1); g2 = e2 == 0 || !isfinite(e2) ? 0 : logb(e2);
+  c1 = ldexp(1, 12 * trunc((g1 < 0 ? g1 + 1 : g1) / 24)); c2 = ldexp(1, 12 * trunc((g2 < 0 ? g2 + 1 : g2) / 24));
+  f1 = abs(e1 / c1 / c1) * 4096 * 4096 == 1 ? c1 / 4096 : c1;
+  f2 = abs(e2 / c2 / c2) * 4096 * 4096 == 1 ? c2 / 4096 : c2;
+  full = !same && (none || f1 != 1 || f2 != 1);
   diagonal = full || (!same && !first); corners = full || (!same && first);
-  (same ? d1 : none ? 0 : ldexp(e1, -24 * k1), same ? d2 : none ? 0 : ldexp(e2, -24 * k2),
-   same ? x1 : none ? 0 : ldexp((first ? x1 : y1) * u, 12 * k1), same ? -2 : full ? -1 : first ? 0 : 1,
-   !diagonal ? old11 : none ? 0 : ldexp(h11, 12 * k1), !corners ? old21 : none ? 0 : ldexp(h21, 12 * k2),
-   !corners ? old12 : none ? 0 : ldexp(h12, 12 * k1), !diagonal ? old22 : none ? 0 : ldexp(h22, 12 * k2)))";
+  (same ? d1 : none ? 0 : e1 / f1 / f1, same ? d2 : none ? 0 : e2 / f2 / f2,
+   same ? x1 : none ? 0 : (first ? x1 : y1) * u * f1, same ? -2 : full ? -1 : first ? 0 : 1,
+   !diagonal ? old11 : none ? 0 : h11 * f1, !corners ? old21 : none ? 0 : h21 * f2,
+   !corners ? old12 : none ? 0 : h12 * f1, !diagonal ? old22 : none ? 0 : h22 * f2))";
 
 void check_rotation_part(const Elementwise& call, const Value& part, std::string_view name, DType dtype,
                          const Dims& shape) {

@@ -93,6 +93,23 @@ TEST_P(Rotations, ModifiedGivensKeepsTheWeightedNorm) {
   }
 }
 
+// With x1 = 1 and a y1 too small to count, d1 is only rescaled: by 2^24 at a time, while it is outside (2^-24, 2^24).
+TEST_P(Rotations, ModifiedGivensRescalesAtTheVeryLimits) {
+  constexpr std::array<std::array<double, 3>, 7> kCases{{{0x1p24, 1, 0x1p12},
+                                                         {0x1.8p23, 0x1.8p23, 1},
+                                                         {0x1p48, 1, 0x1p24},
+                                                         {0x1.8p-24, 0x1.8p-24, 1},
+                                                         {0x1p-24, 1, 0x1p-12},
+                                                         {0x1.8p-48, 0x1.8p-24, 0x1p-12},
+                                                         {0x1p-48, 1, 0x1p-24}}};
+  for (const auto [d1, new_d1, new_x1] : kCases) {
+    const Array state = vector({d1, 1, 1, 0x1p-60});
+    const auto entry = [&](int64_t i) { return select(state, 0, i); };
+    check(ballast_rotmg(kDefaultStream, entry(0), entry(1), entry(2), entry(3), filled({5}, kNaN)));
+    EXPECT_TRUE(holds(state, {new_d1, 1, new_x1, 0x1p-60})) << d1;
+  }
+}
+
 BALLAST_ON_EVERY_DEVICE(Rotations);
 
 }  // namespace
