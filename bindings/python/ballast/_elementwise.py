@@ -78,6 +78,8 @@ class Elementwise:
             if out is not None or stream is not None:
                 raise TraceError(f"{self.__name__}: inside a lambda, `out` and `stream` mean nothing")
             return self._traced(*operands)
+        if out is None and isinstance(operands[0], _native.ArrayBase):
+            return _native.map_new(self._text, operands, (), stream)
         if out is None and all(host_number(operand) is not None for operand in operands):
             return _native.map_new(self._text, operands, (), Device("cpu").default_stream).item()
         return _expressions.map(self._text, *operands, out=out, stream=stream)
@@ -176,4 +178,7 @@ def apply_numpy(name: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> 
 
 
 def _is_traced(operands: tuple[Any, ...]) -> bool:
-    return any(isinstance(operand, _tracing.Traced) for operand in operands)
+    for operand in operands:  # noqa: SIM110 (a generator would take as long as a small map)
+        if isinstance(operand, _tracing.Traced):
+            return True
+    return False

@@ -41,7 +41,7 @@ def map(
     """
     if not isinstance(function, str):
         translator = Translator(captures)
-        function = translator.text(function, "map", [1] * len(inputs))
+        function = translator.text(function, "map", (1,) * len(inputs))
         captures = translator.captures
     if out is None:
         return _native.map_new(function, inputs, captures, stream)
@@ -128,7 +128,7 @@ def scan(
 
 
 def _several(values: Any) -> Any:
-    return values if isinstance(values, tuple | list) else (values,)
+    return values if isinstance(values, (tuple, list)) else (values,)
 
 
 def fold_of(
@@ -141,8 +141,10 @@ def fold_of(
     dtype: DTypeLike | None,
 ) -> _native._Fold:
     identities = () if identity is None else _several(identity)
+    if type(map) is str and type(combine) is str and finish is None:
+        return map, combine, "", identities, captures, dtype
     translator = Translator(captures)
-    map_text = "" if map is None else translator.text(map, "map", [1] * inputs)
+    map_text = "" if map is None else translator.text(map, "map", (1,) * inputs)
     width = len(identities) or (translator.result_width if map_text else inputs)
     combine_text = translator.text(combine, "combine", (width, width))
     finish_text = "" if finish is None else translator.text(finish, "finish", (width,))

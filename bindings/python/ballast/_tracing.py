@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 __all__ = ["Traced", "count", "index"]
 
 Operand: TypeAlias = "Traced | Array | Number"
+
+_serials = itertools.count()
 
 
 def _binary(symbol: str, *, swapped: bool = False) -> Callable[[Traced, Operand], Traced]:
@@ -38,11 +41,16 @@ def _refusal(what: str, remedy: str) -> Callable[..., NoReturn]:
 class Traced:
     """Stands for every element at once. Operators and Ballast's or NumPy's elementwise functions work on it."""
 
-    __slots__ = ("form", "operands")
+    __slots__ = ("form", "operands", "serial")
 
     def __init__(self, form: str, *operands: object) -> None:
         self.form = form
-        self.operands = tuple(map(checked_operand, operands))
+        for operand in operands:
+            if type(operand) not in _PLAIN_OPERANDS:
+                operands = tuple(map(checked_operand, operands))
+                break
+        self.operands: tuple[Any, ...] = operands
+        self.serial = next(_serials)  # after those of its operands
 
     __add__, __radd__ = _binary("+"), _binary("+", swapped=True)
     __sub__, __rsub__ = _binary("-"), _binary("-", swapped=True)
@@ -153,6 +161,8 @@ def checked_operand(value: Any) -> Any:
         raise TraceError(f"a lambda can use numbers, tuples and arrays of rank 0, but not {type(value).__name__}")
     return number
 
+
+_PLAIN_OPERANDS = frozenset((Traced, Parameter, Accumulator, Index, int, float))
 
 index = Index("index")
 """In a lambda, the element's position; `index(k)` is its coordinate on axis k."""

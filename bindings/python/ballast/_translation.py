@@ -1,8 +1,9 @@
 """Python lambdas as expression text."""
 
+import functools
 import inspect
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+import operator
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, TypeAlias
 
 from . import _native
@@ -14,6 +15,7 @@ Lambda: TypeAlias = str | Callable[..., Any]
 # Core limits both. Past them, numbers are written as literals and subexpressions get names.
 _MAX_CAPTURES = 24
 _MAX_DEPTH = 32
+_SERIAL = operator.attrgetter("serial")
 
 
 class Translator:
@@ -24,45 +26,40 @@ class Translator:
         self.result_width: int | None = None
         """The components of the last lambda's result, if that was traced."""
 
-    def text(self, function: Lambda, role: str, widths: Sequence[int | None]) -> str:
+    def text(self, function: Lambda, role: str, widths: tuple[int | None, ...]) -> str:
         """`widths` has an entry for each parameter: how many components it has, where that is known."""
         self.result_width = None
         if isinstance(function, str):
             return function
-        parameters = [
-            (Parameter if width == 1 else Accumulator)(name)
-            for name, width in zip(_names(role, len(widths)), widths, strict=True)
-        ]
-        arguments = [
-            tuple(parameter[at] for at in range(width)) if width and width > 1 else parameter
-            for parameter, width in zip(parameters, widths, strict=True)
-        ]
+        head, kinds = _signature(role, widths)
+        texts: dict[int, str] = {}
+        arguments: list[Any] = []
+        for kind, name, width in kinds:
+            parameter = kind(name)
+            texts[parameter.serial] = name
+            arguments.append(tuple(parameter[at] for at in range(width)) if width > 1 else parameter)
         result = _call(function, role, arguments)
         self.result_width = _width(result)
-        literals = _law_constants(function) if role == "combine" else set()
-        body = self._body(Traced("{}", result), parameters, literals)
-        return f"({', '.join(parameter.form for parameter in parameters)}) => {body}"
+        literals = _law_constants(function) if role == "combine" else ()
+        return head + self._body(result if type(result) is Traced else Traced("{}", result), texts, literals)
 
-    def _body(self, root: Traced, parameters: list[Parameter], literals: set[float]) -> str:
-        nodes = _operands_first(root)
-        uses = Counter(id(operand) for node in nodes for operand in node.operands)
-        own = set(map(id, parameters))
-        texts: dict[int, str] = {}
-        depths: dict[int, int] = {}
+    def _body(self, root: Traced, texts: dict[int, str], literals: Container[float]) -> str:
+        """`texts` has those of the parameters, by their serials."""
+        nodes, shared = _operands_first(root, texts)
         statements: list[str] = []
         for node in nodes:
-            if isinstance(node, Parameter) and id(node) not in own:
-                raise TraceError("a traced value is used outside the lambda that it belongs to")
-            text = node.form.format(*(texts.get(id(each)) or self._leaf(each, literals) for each in node.operands))
-            depth = 1 + max((depths.get(id(operand), 0) for operand in node.operands), default=0)
-            if node.operands and (uses[id(node)] > 1 or depth > _MAX_DEPTH):
+            parts = [
+                texts[each.serial] if isinstance(each, Traced) else self._leaf(each, literals) for each in node.operands
+            ]
+            text = node.form.format(*parts)
+            if parts and (node.serial in shared or text.count("(") > _MAX_DEPTH):
                 name = f"t{len(statements)}"
                 statements.append(f"{name} = {text}; ")
-                text, depth = name, 0
-            texts[id(node)], depths[id(node)] = text, depth
-        return "".join(statements) + texts[id(root)]
+                text = name
+            texts[node.serial] = text
+        return "".join(statements) + text
 
-    def _leaf(self, value: Any, literals: set[float]) -> str:
+    def _leaf(self, value: Any, literals: Container[float]) -> str:
         if isinstance(value, _native.ArrayBase):
             for position, captured in enumerate(self.captures):
                 if captured is value:
@@ -73,10 +70,15 @@ class Translator:
         return f"${len(self.captures) - 1}"
 
 
-def _names(role: str, count: int) -> list[str]:
-    if role != "map":
-        return ["a", "b"][:count]
-    return ["x", "y", "z"][:count] if count <= 3 else [f"x{position}" for position in range(count)]
+@functools.cache
+def _signature(role: str, widths: tuple[int | None, ...]) -> tuple[str, list[tuple[type[Parameter], str, int]]]:
+    """The text before the body, and each parameter's class, name and known components."""
+    letters = "xyz" if role == "map" else "ab"
+    names = letters[: len(widths)] if len(widths) <= len(letters) else [f"x{at}" for at in range(len(widths))]
+    kinds = [
+        (Parameter if width == 1 else Accumulator, name, width or 0) for name, width in zip(names, widths, strict=True)
+    ]
+    return f"({', '.join(names)}) => ", kinds
 
 
 def _call(function: Callable[..., Any], role: str, arguments: list[Any]) -> Any:
@@ -101,17 +103,21 @@ def _width(result: Any) -> int:
     return sum(map(_width, result)) if isinstance(result, tuple) else 1
 
 
-def _operands_first(root: Traced) -> list[Traced]:
-    """Each node once. A loop in a lambda makes a chain too long for recursion."""
-    ordered: list[Traced] = []
+def _operands_first(root: Traced, parameters: Container[int]) -> tuple[list[Traced], set[int]]:
+    """Each node but the parameters once, and the serials of those used twice. A chain may be too long for recursion."""
+    nodes = [root]
     seen: set[int] = set()
-    pending = [(root, False)]
-    while pending:
-        node, expanded = pending.pop()
-        if expanded:
-            ordered.append(node)
-        elif id(node) not in seen:
-            seen.add(id(node))
-            pending.append((node, True))
-            pending += [(operand, False) for operand in reversed(node.operands) if isinstance(operand, Traced)]
-    return ordered
+    shared: set[int] = set()
+    for node in nodes:
+        for operand in node.operands:
+            if not isinstance(operand, Traced) or operand.serial in parameters:
+                continue
+            if operand.serial in seen:
+                shared.add(operand.serial)
+            elif isinstance(operand, Parameter):
+                raise TraceError("a traced value is used outside the lambda that it belongs to")
+            else:
+                seen.add(operand.serial)
+                nodes.append(operand)
+    nodes.sort(key=_SERIAL)
+    return nodes, shared

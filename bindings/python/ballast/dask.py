@@ -76,7 +76,7 @@ def trsm(a: DaskArray, b: DaskArray, **options: Any) -> DaskArray:
 def map(function: Lambda, /, *inputs: DaskArray, captures: Sequence[Number] = ()) -> Any:
     """`ballast.map` on each block. A lambda that returns a tuple gives a tuple of arrays."""
     translator = Translator(captures)
-    text = _checked(translator.text(function, "map", [1] * len(inputs)))
+    text = _checked(translator.text(function, "map", (1,) * len(inputs)))
     work = functools.partial(bl.map, text, captures=translator.captures)
     arrays = _aligned(inputs)
     meta = _run(work, *(np.empty(0, array.dtype) for array in arrays), device="cpu")

@@ -20,7 +20,7 @@ REFERENCES = {
 
 def translated(function, inputs=1):
     translator = Translator(())
-    return translator.text(function, "map", [1] * inputs), translator.captures
+    return translator.text(function, "map", (1,) * inputs), translator.captures
 
 
 @pytest.mark.parametrize("name", _elementwise.__all__)
@@ -50,6 +50,13 @@ def test_a_new_value_keeps_the_text():
 
 def test_shared_subexpressions_become_locals():
     assert translated(lambda x, y: (d := x - y) * d, 2) == ("(x, y) => t0 = (x - y); (t0 * t0)", [])
+
+
+def test_a_long_component_leaves_a_tuple_whole():
+    def results(x):
+        return tuple(reduce(lambda total, _: -total, range(count), x) for count in (20, 21, 80))
+
+    assert [each.tolist() for each in bl.map(results, bl.asarray([1, 2]))] == [[1, 2], [-1, -2], [1, 2]]
 
 
 def test_loops_unroll_without_blowing_up():
