@@ -19,7 +19,7 @@ _CORE_ENUMS = {
 def generate(spec: Spec) -> dict[str, str]:
     parts = [_enum(enum) for enum in spec.enums.values()]
     for function in spec.functions:
-        parts.append(_thunk(function, f"api::{function.name}", function.parameters))
+        parts.append(_thunk(function, _call(function, f"api::{function.name}", function.parameters), []))
     for routine in spec.routines:
         parts += [_routine_thunk(routine, function) for function in routine.functions]
     body = "\n\n".join(parts)
@@ -55,19 +55,30 @@ def _enum(enum: Enum) -> str:
 
 def _routine_thunk(routine: Routine, function: Function) -> str:
     target = f"{GROUPS[routine.group][1]}::{routine.name}"
-    return _thunk(function, target, routine.into.parameters, to_host=function is routine.host)
+    if function is routine.host:
+        call = _call(function, target, routine.into.parameters, missing="number")
+        return _thunk(function, "number", ["Scalar number;", f"{call};"])
+    call = _call(function, target, routine.into.parameters)
+    # A routine whose result may go to the host gives an array only if it made one.
+    return _thunk(function, f"*{call}" if routine.host and function.result else call, [])
 
 
-def _thunk(function: Function, target: str, core_parameters: tuple[Parameter, ...], to_host: bool = False) -> str:
+def _call(function: Function, target: str, core_parameters: tuple[Parameter, ...], missing: str = "nullptr") -> str:
+    """`missing` stands for the output that the function leaves out."""
+    arguments = (
+        f"{'&' if each.optional else ''}{each.name}_arg.get()" if each in function.parameters else missing
+        for each in core_parameters
+    )
+    return f"{target}({', '.join(arguments)})"
+
+
+def _thunk(function: Function, value: str, before: list[str]) -> str:
     lines = [_adapter(parameter) for parameter in function.parameters]
-    call = f"{target}({', '.join(_core_argument(parameter, function) for parameter in core_parameters)})"
-    if to_host:
-        call = f"api::array_item(stream_arg.get(), {call})"
     if function.result:
         names = ", ".join(argument.name for argument in result_arguments(function))
         lines.append(f"const api::{pascal_case(function.result)}Result receiver({names});")
-        call = f"receiver.set({call})"
-    body = "".join(f"    {line}\n" for line in [*lines, f"{call};"])
+        value = f"receiver.set({value})"
+    body = "".join(f"    {line}\n" for line in [*lines, *before, f"{value};"])
     return f'{prototype(function)} {{\n  return api::boundary("{function.name}", [&] {{\n{body}  }});\n}}'
 
 
@@ -78,9 +89,3 @@ def _adapter(parameter: Parameter) -> str:
         adapter = f"EnumArgument<{_CORE_ENUMS.get(parameter.type, 'int32_t')}>"
         arguments.append(f"k{pascal_case(parameter.type)}Range")
     return f"const api::{adapter} {parameter.name}_arg({', '.join(arguments)});"
-
-
-def _core_argument(parameter: Parameter, function: Function) -> str:
-    if parameter not in function.parameters:
-        return "nullptr"
-    return f"{'&' if parameter.optional else ''}{parameter.name}_arg.get()"

@@ -13,7 +13,7 @@ _ARGUMENTS = dict.fromkeys(("dims", "axes", "arrays", "values", "host_input", "h
     "fold": "{0}.map, {0}.combine, {0}.finish, {0}.identity.data(), {0}.identity.count(), "
     "{0}.captures.data(), {0}.captures.count(), {0}.dtype",
 }
-_RESULT_TYPES = {"int64": "int64_t", "pointer": "uint64_t"}
+_RESULT_TYPES = {"int64": "int64_t", "real": "double", "bool": "int32_t", "pointer": "uint64_t"}
 
 
 def generate(spec: Spec) -> dict[str, str]:
@@ -123,17 +123,23 @@ def _plain_call(function: Function) -> list[str]:
     ]
 
 
+def _when(condition: str, function: Function) -> list[str]:
+    return [f"if ({condition}) {{", *(f"  {line}" for line in _plain_call(function)), "}"]
+
+
 def _routine_call(entry: Callable) -> list[str]:
     routine = entry.routine
     assert routine is not None
     lines = []
+    if routine.host:
+        if any(each.type == "axes" for each in routine.parameters):
+            is_number = "leaves_no_axis(x_, axes_.count(), keepdims_)"
+        else:
+            is_number = " && ".join(
+                f"describe({each.name}_).rank == 1" for each in routine.parameters if each.type == "array"
+            )
+        lines += _when(f"{routine.returns}_ == 0 && {is_number}", routine.host)
     if routine.new:
-        lines = [
-            f"if ({routine.returns}_ == 0) {{",
-            "  ballast_array result = 0;",
-            f"  call({_arguments(routine.new, '&result')});",
-            f"  return {'number_or_array(stream_, result)' if routine.host else 'from_array(result)'};",
-            "}",
-        ]
+        lines += _when(f"{routine.returns}_ == 0", routine.new)
     returned = [f"given[{at}].object" for at, each in enumerate(entry.parameters) if each.name == routine.returns]
     return [*lines, f"call({_arguments(routine.into)});", f"return share({returned[0] if returned else 'Py_None'});"]

@@ -95,7 +95,7 @@ struct HostOutputArgument : PlainArgument<std::span<std::byte>> {
 template <class Type, HandleKind Kind>
 class PinnedArgument {
  public:
-  PinnedArgument(std::string_view name, uint64_t handle) : pin_(name, handle, Kind) {
+  [[gnu::always_inline]] PinnedArgument(std::string_view name, uint64_t handle) : pin_(name, handle, Kind) {
     if constexpr (Kind == HandleKind::array) trace::note(name, '=', get());
   }
   [[nodiscard]] const Type& get() const { return pin_.as<Type>(); }

@@ -76,11 +76,4 @@ void array_synchronize(const Array& array) {
   array.device().guarded([&] { array.storage()->uses().wait(); });
 }
 
-std::vector<Scalar> reduce_host(Stream* stream, const expr::Fold& fold, expr::Values inputs) {
-  std::vector<Scalar> values;
-  for (const Array& result : reduce_new(stream, fold, inputs, std::nullopt, false))
-    values.push_back(expr::item(stream, result));
-  return values;
-}
-
 }  // namespace ballast::api

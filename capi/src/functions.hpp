@@ -73,7 +73,10 @@ void array_hand_over(Stream* stream, const Array& array);
 void array_synchronize(const Array& array);
 
 inline constexpr auto map = expr::map;
-inline constexpr auto reduce = expr::reduce;
+inline void reduce(Stream* stream, const expr::Fold& fold, expr::Values inputs, expr::Axes axes, bool keepdims,
+                   expr::Outputs outputs) {
+  expr::reduce(stream, fold, inputs, axes, keepdims, outputs);
+}
 inline constexpr auto scan = expr::scan;
 
 inline std::vector<Array> map_new(Stream* stream, std::string_view text, expr::Values inputs, expr::Values captures) {
@@ -81,9 +84,13 @@ inline std::vector<Array> map_new(Stream* stream, std::string_view text, expr::V
 }
 inline std::vector<Array> reduce_new(Stream* stream, const expr::Fold& fold, expr::Values inputs, expr::Axes axes,
                                      bool keepdims) {
-  return reduce(stream, fold, inputs, axes, keepdims, {});
+  return expr::reduce(stream, fold, inputs, axes, keepdims, expr::Outputs());
 }
-std::vector<Scalar> reduce_host(Stream* stream, const expr::Fold& fold, expr::Values inputs);
+inline expr::Numbers reduce_host(Stream* stream, const expr::Fold& fold, expr::Values inputs) {
+  expr::Numbers results;
+  expr::reduce(stream, fold, inputs, std::nullopt, results);
+  return results;
+}
 inline std::vector<Array> scan_new(Stream* stream, const expr::Fold& fold, expr::Values inputs, int64_t axis,
                                    bool exclusive) {
   return scan(stream, fold, inputs, axis, exclusive, {});

@@ -38,7 +38,7 @@ void ArraysResult::set(std::vector<Array> arrays) const {
   count_.set(std::ssize(arrays));
 }
 
-void ValuesResult::set(const std::vector<Scalar>& values) const {
+void ValuesResult::set(std::span<const Scalar> values) const {
   check_room(std::ssize(values));
   for (size_t i = 0; i < values.size(); ++i) ValueResult(entries_ + i).set(values[i]);
   count_.set(std::ssize(values));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -103,7 +104,7 @@ struct ArraysResult : ListResult<ballast_array> {
 
 struct ValuesResult : ListResult<ballast_value> {
   using ListResult::ListResult;
-  void set(const std::vector<Scalar>& values) const;
+  void set(std::span<const Scalar> values) const;
 };
 
 }  // namespace ballast::api

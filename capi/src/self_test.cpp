@@ -42,8 +42,8 @@ class SelfTest {
     const Entry entry = [&](int64_t /*i*/, int64_t j) { return j == n / 3 || j == n - 1 ? -9 : scattered(1, j); };
     const Array x = select(matrix(1, n, entry), 0, 0);
     const auto constant = [](int64_t value) { return [value](int64_t /*i*/, int64_t /*j*/) { return value; }; };
-    expect("iamax", blas::iamax(stream_.get(), x, nullptr), 1, constant(n / 3));
-    expect("dot", blas::dot(stream_.get(), x, x, nullptr), 1,
+    expect("iamax", *blas::iamax(stream_.get(), x, nullptr), 1, constant(n / 3));
+    expect("dot", *blas::dot(stream_.get(), x, x, nullptr), 1,
            constant(sum(n, [&](int64_t j) { return entry(0, j) * entry(0, j); })));
     int64_t running = 0;
     expect("cumsum", expr::cumsum(stream_.get(), x, nullptr, 0, std::nullopt), n,

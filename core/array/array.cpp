@@ -60,8 +60,6 @@ Array::Array(std::shared_ptr<Storage> storage, DType dtype, const Dims& shape, c
       strides_(strides),
       offset_(offset),
       size_(checked_size(shape)),
-      lowest_(offset),
-      highest_(offset),
       dtype_(dtype),
       contiguous_(true),
       may_overlap_itself_(false) {
@@ -70,10 +68,12 @@ Array::Array(std::shared_ptr<Storage> storage, DType dtype, const Dims& shape, c
   }
   if (empty()) {
     strides_ = row_major_strides(shape);
-    offset_ = lowest_ = highest_ = 0;
+    offset_ = 0;
     return;
   }
   bool overflow = false;
+  int64_t lowest = offset;
+  int64_t highest = offset;
   int64_t dense = 1;
   for (int axis = rank() - 1; axis >= 0; --axis) {
     int64_t& stride = strides_[axis];
@@ -83,15 +83,18 @@ Array::Array(std::shared_ptr<Storage> storage, DType dtype, const Dims& shape, c
     }
     int64_t reach = 0;
     overflow |= __builtin_mul_overflow(stride, shape[axis] - 1, &reach);
-    int64_t& end = stride < 0 ? lowest_ : highest_;
+    int64_t& end = stride < 0 ? lowest : highest;
     overflow |= __builtin_add_overflow(end, reach, &end);
     contiguous_ &= stride == dense;
     dense *= shape[axis];
   }
-  if (overflow || lowest_ < 0 || highest_ >= kMaxElements || (highest_ + 1) * size_of(dtype) > storage_->bytes()) {
+  if (overflow || lowest < 0 || highest >= kMaxElements || (highest + 1) * size_of(dtype) > storage_->bytes()) {
     fail(Status::out_of_range, "shape ", shape, " with strides ", strides, " at offset ", offset,
          " reaches outside the storage, which holds ", storage_->bytes() / size_of(dtype), " elements of ", dtype);
   }
+  const int64_t origin = device().properties().has_pointers ? reinterpret_cast<intptr_t>(memory()) : 0;
+  first_byte_ = origin + lowest * size_of(dtype);
+  end_byte_ = origin + (highest + 1) * size_of(dtype);
   may_overlap_itself_ = !contiguous_ && may_repeat(shape_, strides_);
 }
 

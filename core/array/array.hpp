@@ -30,9 +30,9 @@ class Array {
   [[nodiscard]] int64_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
-  // The positions of the lowest and the highest element, unless empty.
-  [[nodiscard]] int64_t lowest() const { return lowest_; }
-  [[nodiscard]] int64_t highest() const { return highest_; }
+  // The bytes that it spans, or 0 and 0 if empty: addresses where the device has pointers, else offsets in memory().
+  [[nodiscard]] int64_t first_byte() const { return first_byte_; }
+  [[nodiscard]] int64_t end_byte() const { return end_byte_; }
   // Row-major with no gaps.
   [[nodiscard]] bool is_contiguous() const { return contiguous_; }
   // Whether two of its elements may be one in memory, as in a broadcast.
@@ -52,8 +52,8 @@ class Array {
   Dims strides_;
   int64_t offset_;
   int64_t size_;
-  int64_t lowest_;
-  int64_t highest_;
+  int64_t first_byte_ = 0;
+  int64_t end_byte_ = 0;
   DType dtype_;
   bool contiguous_;
   bool may_overlap_itself_;

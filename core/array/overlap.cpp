@@ -57,21 +57,17 @@ class BoundedSum {
   int trials_ = 1000;
 };
 
-// Two storages may be loans of one piece of memory. Bytes are comparable from this origin where `comparable`.
-int64_t origin(const Array& array) {
-  return array.device().properties().has_pointers ? reinterpret_cast<intptr_t>(array.memory()) : 0;
-}
-
+// Two storages may be loans of one piece of memory, so what counts is whether their bytes share an origin.
 bool comparable(const Array& a, const Array& b) {
   return &a.device() == &b.device() && (a.device().properties().has_pointers || a.memory() == b.memory());
 }
 
-int64_t first_byte(const Array& array) { return origin(array) + array.lowest() * size_of(array.dtype()); }
-int64_t end_byte(const Array& array) { return origin(array) + (array.highest() + 1) * size_of(array.dtype()); }
+}  // namespace
 
 // Counting a's bytes up from its first and b's down from its last, they meet where the two distances make up the gap.
 bool may_interleave(const Array& a, const Array& b) {
-  const int64_t gap = end_byte(b) - first_byte(a);
+  if (!comparable(a, b)) return false;
+  const int64_t gap = b.end_byte() - a.first_byte();
   const int64_t unit = std::gcd(std::min(size_of(a.dtype()), size_of(b.dtype())), gap);
   BoundedSum sum;
   for (const Array* array : {&a, &b}) {
@@ -84,15 +80,8 @@ bool may_interleave(const Array& a, const Array& b) {
   return sum.may_reach(gap / unit - 1);
 }
 
-}  // namespace
-
-bool may_overlap(const Array& a, const Array& b) {
-  if (a.empty() || b.empty() || !comparable(a, b)) return false;
-  return first_byte(a) < end_byte(b) && first_byte(b) < end_byte(a) && may_interleave(a, b);
-}
-
 bool same_view(const Array& a, const Array& b) {
-  if (a.dtype() != b.dtype() || !comparable(a, b) || first_byte(a) != first_byte(b) || a.shape() != b.shape()) {
+  if (a.dtype() != b.dtype() || !comparable(a, b) || a.first_byte() != b.first_byte() || a.shape() != b.shape()) {
     return false;
   }
   for (int axis = 0; axis < a.rank(); ++axis) {

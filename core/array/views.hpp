@@ -29,6 +29,11 @@ Array complex_part(const Array& array, int64_t part);
 
 // Widens `shape` so that `other` broadcasts to it; false, leaving it unchanged, where they do not fit.
 bool broadcast_shapes(Dims& shape, const Dims& other);
+inline bool can_broadcast(const Dims& a, const Dims& b) {
+  if (a == b) return true;
+  Dims both = a;
+  return broadcast_shapes(both, b);
+}
 // The strides of `array` as broadcast to a shape of `rank` axes: 0 on every axis that it lacks or has only one of.
 Dims broadcast_strides(const Array& array, int rank);
 

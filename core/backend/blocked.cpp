@@ -95,8 +95,9 @@ Staged scratch_matrix(Queue& queue, const BlasOp& op, int64_t rows, int64_t cols
   constexpr std::string_view kWhat = "the size of a staging copy";
   const int64_t item = checked_multiply(rows, cols, kWhat);
   const int64_t bytes = checked_multiply(checked_multiply(item, op.batch, kWhat), size_of(op.dtype), kWhat);
-  const Scratch memory = queue.workspace().scratch(bytes);
-  return {memory, Matrix::general(memory.get(), 0, rows, cols, 1, rows, item)};
+  Scratch memory = queue.workspace().scratch(bytes);
+  const Matrix matrix = Matrix::general(memory.get(), 0, rows, cols, 1, rows, item);
+  return {std::move(memory), matrix};
 }
 
 }  // namespace ballast::blocked

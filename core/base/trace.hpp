@@ -13,12 +13,15 @@ extern const bool kEnabled;
 
 void add(std::string_view remark);
 
+template <class... Parts>
+[[gnu::cold, gnu::noinline]] void add_parts(const Parts&... parts) {
+  add(concat(parts...));
+}
+
 // Adds a remark to this thread's call. Wherever a rule picks a kernel, it notes the choice: "kernel=small_gemm".
 template <class... Parts>
-void note(const Parts&... parts) {
-  if (kEnabled) [[unlikely]] {
-    add(concat(parts...));
-  }
+[[gnu::always_inline]] inline void note(const Parts&... parts) {
+  if (kEnabled) add_parts(parts...);
 }
 
 // Writes the line of the call that began at `start`.

@@ -4,6 +4,7 @@
 
 #include "array/operands.hpp"
 #include "backend/blas_ops.hpp"
+#include "expr/expr.hpp"
 
 // The routines of capi/spec, with its parameters in its order. A null stream is the operands' default stream. Where an
 // output is a pointer, null makes a new array, and the output is returned either way.
@@ -16,18 +17,20 @@ enum class Order : uint8_t { column_major = 1, row_major };
 using In = const Array&;
 using InOut = const Array&;
 using Out = const Array*;
+using expr::Made;
+using expr::Target;
 
 // Level 1.
 void swap(Stream* stream, InOut x, InOut y);
 void scal(Stream* stream, InOut x, Coefficient alpha);
 Array copy(Stream* stream, In x, Out y);
 void axpy(Stream* stream, In x, InOut y, Coefficient alpha);
-Array dot(Stream* stream, In x, In y, Out out);
-Array dotc(Stream* stream, In x, In y, Out out);
-Array nrm2(Stream* stream, In x, Out out);
-Array asum(Stream* stream, In x, Out out);
-Array iamax(Stream* stream, In x, Out out);
-Array iamin(Stream* stream, In x, Out out);
+Made dot(Stream* stream, In x, In y, Target out);
+Made dotc(Stream* stream, In x, In y, Target out);
+Made nrm2(Stream* stream, In x, Target out);
+Made asum(Stream* stream, In x, Target out);
+Made iamax(Stream* stream, In x, Target out);
+Made iamin(Stream* stream, In x, Target out);
 void rot(Stream* stream, InOut x, InOut y, const Value& c, const Value& s);
 void rotg(Stream* stream, InOut a, InOut b, InOut c, InOut s);
 void rotm(Stream* stream, InOut x, InOut y, In param);

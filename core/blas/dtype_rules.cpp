@@ -15,16 +15,4 @@ void check_float(const Array& array, std::string_view argument, Floats floats) {
   }
 }
 
-void check_dtype(const Array& array, DType expected, std::string_view argument, std::string_view leader) {
-  if (array.dtype() != expected) {
-    fail(Status::dtype_mismatch, argument, " is ", array.dtype(), ", but must be ", expected, " to go with ", leader);
-  }
-}
-
-void check_coefficient(Coefficient value, DType dtype, std::string_view argument) {
-  if (value.imag != 0 && !is_complex(dtype)) {
-    fail(Status::dtype_mismatch, argument, " has the imaginary part ", value.imag, ", but must be real for ", dtype);
-  }
-}
-
 }  // namespace ballast::blas

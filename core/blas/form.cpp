@@ -15,7 +15,7 @@ struct Plane {
 };
 
 // The last two axes. The stride of an axis of length 1 is free, so it becomes the one that BLAS expects.
-Plane last_plane(const Array& array) {
+[[gnu::always_inline]] inline Plane last_plane(const Array& array) {
   const int row = array.rank() - 2;
   Plane plane{array.shape()[row], array.shape().back(), array.strides()[row], array.strides().back()};
   if (plane.rows == 1 && plane.cols == 1) return {1, 1, 1, 1};
@@ -24,14 +24,13 @@ Plane last_plane(const Array& array) {
   return plane;
 }
 
-// The largest n with n (n + 1) / 2 <= length.
+}  // namespace
+
 int64_t triangular_root(int64_t length) {
   auto n = static_cast<int64_t>(std::sqrt(2 * static_cast<double>(length)));
   while (n * (n + 1) / 2 > length) --n;
   return n;
 }
-
-}  // namespace
 
 Form general_band(int64_t kl, int64_t ku, int64_t m) {
   if (kl < 0) fail(Status::invalid_argument, "kl is ", kl, ", but may not be negative");
@@ -41,7 +40,7 @@ Form general_band(int64_t kl, int64_t ku, int64_t m) {
   return {.shape = Form::Shape::band, .rows = m, .below = kl, .above = ku};
 }
 
-void check_form(const Array& array, const Form& form, std::string_view argument) {
+void check_last_axes(const Array& array, const Form& form, std::string_view argument) {
   const auto refuse = [&](const auto&... why) {
     fail(Status::shape_mismatch, argument, " has shape ", array.shape(), ", but ", why...);
   };
@@ -62,10 +61,6 @@ void check_form(const Array& array, const Form& form, std::string_view argument)
   } else if (rows == 0) {
     refuse("a band needs a row for the main diagonal");
   }
-}
-
-int64_t columns_of(const Array& array, const Form& form) {
-  return form.shape == Form::Shape::packed ? triangular_root(array.shape().back()) : array.shape().back();
 }
 
 Dims square_axes(int64_t n, const Form& form) {

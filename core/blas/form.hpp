@@ -52,10 +52,19 @@ constexpr Form packed(Structure structure, Uplo uplo, Order order, bool unit_dia
 // Checks kl, ku and m.
 Form general_band(int64_t kl, int64_t ku, int64_t m);
 
+void check_last_axes(const Array& array, const Form& form, std::string_view argument);
 // Refuses an array whose last axes cannot hold that form.
-void check_form(const Array& array, const Form& form, std::string_view argument);
+inline void check_form(const Array& array, const Form& form, std::string_view argument) {
+  const bool any_lengths = form.shape <= Form::Shape::full && form.structure == Structure::general;
+  if (!any_lengths || array.rank() < form.rank()) check_last_axes(array, form, argument);
+}
+
+// The largest n with n (n + 1) / 2 <= length.
+int64_t triangular_root(int64_t length);
 // The number of columns of the matrix that the array holds.
-int64_t columns_of(const Array& array, const Form& form);
+inline int64_t columns_of(const Array& array, const Form& form) {
+  return form.shape == Form::Shape::packed ? triangular_root(array.shape().back()) : array.shape().back();
+}
 // The last axes of an array that holds a square matrix of n columns, in full or packed form.
 Dims square_axes(int64_t n, const Form& form);
 

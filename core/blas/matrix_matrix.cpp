@@ -141,9 +141,9 @@ Array matmul(Stream* stream, In a, In b, Out out) {
   if (out != nullptr && b.rank() > 1) check_vector_output(stream_for(stream, a), *out, b, b.rank() - 2);
   if (a.rank() > 1) return gemv(stream, a, b, out, kOne, kZero, Op::none);
   if (b.rank() > 1) return gemv(stream, b, a, out, kOne, kZero, Op::transpose);
-  if (out != nullptr) return dot(stream, a, b, out);
-  const Array result = Array::allocate(a.device(), a.dtype(), {});
-  return dot(stream, a, b, &result);
+  Array result = out != nullptr ? *out : Array::allocate(a.device(), a.dtype(), {});
+  dot(stream, a, b, &result);
+  return result;
 }
 
 Array symm(Stream* stream, In a, In b, Out c, Uplo uplo, Side side, Coefficient alpha, Coefficient beta) {

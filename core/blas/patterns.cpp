@@ -28,8 +28,15 @@ void set_range(Stream* stream, InOut out, const Value& start, const Value& step)
   // Rounding once, from the widest type that the device has, keeps long ranges evenly spaced.
   const bool whole = start.array == nullptr && step.array == nullptr && start.scalar.kind < Kind::real &&
                      step.scalar.kind < Kind::real;
-  const char* const widest = out.device().properties().has_float64 ? "float64" : "float32";
-  const std::string text = concat("() => ", out.dtype(), "($0 + ", whole ? "" : widest, "(index(-1)) * $1)");
+  const bool has_float64 = out.device().properties().has_float64;
+  const std::string_view position = whole ? "" : has_float64 ? "float64" : "float32";
+  std::array<char, 64> letters;
+  char* end = letters.data();
+  for (const std::string_view part :
+       std::initializer_list<std::string_view>{"() => ", name(out.dtype()), "($0 + ", position, "(index(-1)) * $1)"}) {
+    end = std::ranges::copy(part, end).out;
+  }
+  const std::string_view text(letters.data(), end);
   const Array* const output = &out;
   expr::map(stream, text, {}, std::array{start, step}, {&output, 1});
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "array/views.hpp"
@@ -11,22 +12,26 @@ namespace {
 constexpr std::string_view kAdd = "a, b => a + b";
 const std::array<Value, 3> kZeros{Scalar::of_integer(0), Scalar::of_integer(0), Scalar::of_integer(0)};
 
-// Reduces the last axis of the inputs. The result has `dtype`, which for a 16-bit one is float32 unless `out` differs.
-Array reduce_vectors(const Elementwise& call, const expr::Fold& fold, std::initializer_list<Value> inputs, Out out,
-                     DType dtype) {
-  static constexpr std::array<int64_t, 1> kLastAxis{-1};
-  if (out == nullptr) return std::move(expr::reduce(&call.stream(), fold, inputs, kLastAxis, false, {}).front());
-
-  check_device(call.stream(), *out, "out");
-  if (!is_16_bit(dtype) || out->dtype() != DType::float32) check_dtype(*out, dtype, "out", "x");
-  check_writable(*out, "out");
+// Whether `out` keeps the reduced axis: the result of one vector may go to a vector of one element.
+bool check_result(const Elementwise& call, const Array& out, std::initializer_list<Value> inputs, DType dtype) {
+  check_device(call.stream(), out, "out");
+  if (!is_16_bit(dtype) || out.dtype() != DType::float32) check_dtype(out, dtype, "out", "x");
+  check_writable(out, "out");
+  const auto is_vector = [](const Value& input) { return input.array->rank() == 1; };
+  if (out.rank() <= 1 && out.size() == 1 && std::ranges::all_of(inputs, is_vector)) return out.rank() == 1;
   Dims shape = inputs.begin()->array->shape();
   for (const Value& input : inputs) broadcast_shapes(shape, input.array->shape());
-  // The result of one vector may go to a vector of one element.
-  const bool keepdims = shape.rank() == 1 && out->rank() == 1 && out->size() == 1;
-  if (!keepdims) check_shape(*out, shape.first(shape.rank() - 1), "out");
-  expr::reduce(&call.stream(), fold, inputs, kLastAxis, keepdims, {&out, 1});
-  return *out;
+  check_shape(out, shape.first(shape.rank() - 1), "out");
+  return false;
+}
+
+// Reduces the last axis of the inputs. The result has `dtype`, which for a 16-bit one is float32 unless `out` differs.
+Made reduce_vectors(const Elementwise& call, expr::Fold fold, std::initializer_list<Value> inputs, Target out,
+                    DType dtype) {
+  static constexpr std::array<int64_t, 1> kLastAxis{-1};
+  const bool keepdims = out.array != nullptr && check_result(call, *out.array, inputs, dtype);
+  if (inputs.begin()->array->shape().back() > 0) fold.identity = {};  // which saves checking it
+  return expr::reduce(&call.stream(), fold, inputs, kLastAxis, keepdims, out);
 }
 
 Elementwise vector_call(Stream* stream, const Array& x) {
@@ -35,12 +40,11 @@ Elementwise vector_call(Stream* stream, const Array& x) {
   return call;
 }
 
-Array inner_product(Stream* stream, In x, In y, Out out, std::string_view product) {
+Made inner_product(Stream* stream, In x, In y, Target out, std::string_view product) {
   const Elementwise call = vector_call(stream, x);
   call.like_first(y, "y");
   check_form(y, kVector, "y");
-  Dims shape = x.shape();
-  if (x.shape().back() != y.shape().back() || !broadcast_shapes(shape, y.shape())) {
+  if (x.shape().back() != y.shape().back() || !can_broadcast(x.shape(), y.shape())) {
     fail(Status::shape_mismatch, "y has shape ", y.shape(), ", which does not go with x, of shape ", x.shape());
   }
   return reduce_vectors(call, {product, kAdd, {}, std::span(kZeros).first(1), {}, {}}, {x, y}, out, x.dtype());
@@ -78,7 +82,7 @@ const NormTexts& kSingleNorm = *new NormTexts(-63, 40, 86, -88);
 const NormTexts& kDoubleNorm = *new NormTexts(-511, 480, 563, -544);
 
 // The largest key wins, a NaN over any number, and the first of equals.
-Array index_of_largest(Stream* stream, In x, Out out, std::string_view real_key, std::string_view complex_key) {
+Made index_of_largest(Stream* stream, In x, Target out, std::string_view real_key, std::string_view complex_key) {
   static constexpr std::string_view kLarger =
       "(v, i), (w, j) => second = isnan(v) ? isnan(w) && j < i : !(w < v) && (w != v || j < i); "
       "(second ? w : v, second ? j : i)";
@@ -89,19 +93,19 @@ Array index_of_largest(Stream* stream, In x, Out out, std::string_view real_key,
 
 }  // namespace
 
-Array dot(Stream* stream, In x, In y, Out out) { return inner_product(stream, x, y, out, "x, y => x * y"); }
+Made dot(Stream* stream, In x, In y, Target out) { return inner_product(stream, x, y, out, "x, y => x * y"); }
 
-Array dotc(Stream* stream, In x, In y, Out out) {
+Made dotc(Stream* stream, In x, In y, Target out) {
   return is_complex(x.dtype()) ? inner_product(stream, x, y, out, "x, y => conj(x) * y") : dot(stream, x, y, out);
 }
 
-Array asum(Stream* stream, In x, Out out) {
+Made asum(Stream* stream, In x, Target out) {
   const std::string_view magnitude = is_complex(x.dtype()) ? "x => abs(real(x)) + abs(imag(x))" : "x => abs(x)";
   const expr::Fold fold{magnitude, kAdd, {}, std::span(kZeros).first(1), {}, {}};
   return reduce_vectors(vector_call(stream, x), fold, {x}, out, real_part(x.dtype()));
 }
 
-Array nrm2(Stream* stream, In x, Out out) {
+Made nrm2(Stream* stream, In x, Target out) {
   const NormTexts& texts = real_part(x.dtype()) == DType::float64 ? kDoubleNorm : kSingleNorm;
   const expr::Fold fold{is_complex(x.dtype()) ? texts.complex : texts.real,
                         "a, b => (a[0] + b[0], a[1] + b[1], a[2] + b[2])",
@@ -112,11 +116,11 @@ Array nrm2(Stream* stream, In x, Out out) {
   return reduce_vectors(vector_call(stream, x), fold, {x}, out, real_part(x.dtype()));
 }
 
-Array iamax(Stream* stream, In x, Out out) {
+Made iamax(Stream* stream, In x, Target out) {
   return index_of_largest(stream, x, out, "x => (abs(x), index)", "x => (abs(real(x)) + abs(imag(x)), index)");
 }
 
-Array iamin(Stream* stream, In x, Out out) {
+Made iamin(Stream* stream, In x, Target out) {
   return index_of_largest(stream, x, out, "x => (-abs(x), index)", "x => (-(abs(real(x)) + abs(imag(x))), index)");
 }
 

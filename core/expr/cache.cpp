@@ -13,11 +13,13 @@
 namespace ballast::expr {
 namespace {
 
+constexpr uint64_t kGolden = 0x9e3779b97f4a7c15U;
+
 using Key = std::array<std::string_view, 4>;
 
 uint64_t hash_of(const Key& key) {
   uint64_t hash = 0;
-  const auto mix = [&](uint64_t word) { hash = std::rotl((hash ^ word) * 0x9e3779b97f4a7c15U, 29); };
+  const auto mix = [&](uint64_t word) { hash = std::rotl((hash ^ word) * kGolden, 29); };
   for (const std::string_view part : key) {
     uint64_t word = part.size();
     if (part.size() < sizeof word) {
@@ -31,7 +33,7 @@ uint64_t hash_of(const Key& key) {
     }
     mix(word);
   }
-  return (hash * 0x9e3779b97f4a7c15U) >> 32;
+  return (hash * kGolden) >> 32;
 }
 
 struct Entry {
@@ -45,27 +47,31 @@ using SharedEntry = std::shared_ptr<const Entry>;
 template <size_t kSets>
 class Table {
  public:
-  const SharedEntry* find(uint64_t hash, const Key& key) {
-    for (Slot& slot : sets_[hash % kSets]) {
-      if (slot.hash == hash && slot.entry && std::ranges::equal(slot.entry->key, key)) {
-        slot.last_use = ++clock_;
-        return &slot.entry;
-      }
-    }
-    return nullptr;
-  }
-
-  void insert(uint64_t hash, SharedEntry entry) {
-    *std::ranges::min_element(sets_[hash % kSets], {}, &Slot::last_use) = {hash, ++clock_, std::move(entry)};
-  }
-
- private:
   struct Slot {
     uint64_t hash = 0;
     uint64_t last_use = 0;
     SharedEntry entry;
   };
 
+  // Counts as a use if it does.
+  bool holds(Slot& slot, const Key& key) {
+    if (!slot.entry || !std::ranges::equal(slot.entry->key, key)) return false;
+    slot.last_use = ++clock_;
+    return true;
+  }
+
+  Slot* find(uint64_t hash, const Key& key) {
+    for (Slot& slot : sets_[hash % kSets]) {
+      if (slot.hash == hash && holds(slot, key)) return &slot;
+    }
+    return nullptr;
+  }
+
+  Slot& insert(uint64_t hash, SharedEntry entry) {
+    return *std::ranges::min_element(sets_[hash % kSets], {}, &Slot::last_use) = {hash, ++clock_, std::move(entry)};
+  }
+
+ private:
   std::array<std::array<Slot, 8>, kSets> sets_;
   uint64_t clock_ = 0;
 };
@@ -78,7 +84,7 @@ SharedEntry shared_entry(uint64_t hash, const Key& key, const Request& request) 
   static Shared& shared = *new Shared;
   {
     const std::lock_guard lock(shared.mutex);
-    if (const SharedEntry* found = shared.table.find(hash, key)) return *found;
+    if (const auto* found = shared.table.find(hash, key)) return found->entry;
   }
   const auto entry = std::make_shared<Entry>();
   entry->compiled = compile(request);
@@ -87,29 +93,45 @@ SharedEntry shared_entry(uint64_t hash, const Key& key, const Request& request) 
 
   // Of two threads that compiled it at once, both use the first's, so that back ends see one program.
   const std::lock_guard lock(shared.mutex);
-  if (const SharedEntry* found = shared.table.find(hash, key)) return *found;
+  if (const auto* found = shared.table.find(hash, key)) return found->entry;
   shared.table.insert(hash, entry);
   return entry;
 }
 
-using FrontTable = Table<32>;
+// What one thread has used lately.
+class Front {
+ public:
+  // Texts mostly come from the same addresses as last time, which saves hashing them.
+  const SharedEntry& get(const Key& key, const Request& request) {
+    const auto address = [](std::string_view text) { return reinterpret_cast<uintptr_t>(text.data()); };
+    const uint64_t guess =
+        address(request.map) + address(request.combine) + static_cast<uint64_t>(request.signature.arguments[0].dtype);
+    Own::Slot*& slot = guesses_[guess * kGolden >> (64 - kGuessBits)];
+    if (slot == nullptr || !table_.holds(*slot, key)) slot = &find_or_fetch(key, request);
+    return slot->entry;
+  }
 
-[[gnu::noinline]] SharedEntry fetch(uint64_t hash, const Key& key, const Request& request) {
-  SharedEntry entry = shared_entry(hash, key, request);
-  // A reference count of this thread's own, so that threads running one program share no cache line.
-  SharedEntry own(std::make_shared<SharedEntry>(entry), entry.get());
-  PerThread<FrontTable>::get().insert(hash, own);
-  return own;
-}
+ private:
+  using Own = Table<32>;
+  static constexpr int kGuessBits = 7;
+
+  [[gnu::noinline]] Own::Slot& find_or_fetch(const Key& key, const Request& request) {
+    const uint64_t hash = hash_of(key);
+    if (Own::Slot* found = table_.find(hash, key)) return *found;
+    const SharedEntry entry = shared_entry(hash, key, request);
+    // A reference count of this thread's own, so that threads running one program share no cache line.
+    return table_.insert(hash, SharedEntry(std::make_shared<SharedEntry>(entry), entry.get()));
+  }
+
+  Own table_;
+  std::array<Own::Slot*, size_t{1} << kGuessBits> guesses_{};
+};
 
 }  // namespace
 
 std::shared_ptr<const Compiled> compiled_for(const Request& request) {
   const Key key{request.signature.bytes(), request.map, request.combine, request.finish};
-  const uint64_t hash = hash_of(key);
-  const SharedEntry* found = PerThread<FrontTable>::get().find(hash, key);
-  if (found != nullptr) return {*found, &(*found)->compiled};
-  const SharedEntry entry = fetch(hash, key, request);
+  const SharedEntry& entry = PerThread<Front>::get().get(key, request);
   return {entry, &entry->compiled};
 }
 

@@ -11,6 +11,9 @@ namespace {
 
 const Array* first_of(Outputs outputs) { return outputs.empty() ? nullptr : outputs.front(); }
 
+// Such a shape has no axes to order, merge or drop.
+bool is_one_axis(const Dims& shape) { return shape.rank() == 1 && shape[0] > 1; }
+
 AxisSet reduced_axes(Axes axes, int rank) {
   if (!axes) return every_axis(rank);
   AxisSet reduced = 0;
@@ -61,12 +64,18 @@ bool runs_along_memory(const Dims& distances, AxisSet reduced) {
 }
 
 void run_map(Invocation& call, const Program& program, const Dims& shape) {
+  if (is_one_axis(shape)) return call.run(Map{call.op(program, shape)});
   Iteration iteration(shape, call.operands());
   iteration.append_at_least_one(every_axis(shape.rank()), call.output_operands()[0].strides);
   call.run(Map{call.op(program, iteration.finish())});
 }
 
 void run_reduce(Invocation& call, const Dims& shape, AxisSet reduced, bool keepdims) {
+  Passes passes;
+  if (is_one_axis(shape) && reduced != 0 && !keepdims) {
+    plan_tree(shape[0], 1, true, passes);
+    return call.run(Reduce{call.op(call.compiled().program, shape), 0, passes});
+  }
   // While axes are merged, the outputs need a stride for each.
   for (Operand& output : call.output_operands()) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -82,22 +91,40 @@ void run_reduce(Invocation& call, const Dims& shape, AxisSet reduced, bool keepd
   const Dims& merged = iteration.finish();
   for (Operand& output : call.output_operands()) output.strides = output.strides.first(kept_rank);
 
-  Passes passes;
   plan_tree(elements_in(shape, reduced), elements_in(shape, ~reduced), runs_along_memory(weights, reduced), passes);
   call.run(Reduce{call.op(call.compiled().program, merged), kept_rank, passes});
+}
+
+void reduce(Invocation& call, Values identity, Axes axes, bool keepdims) {
+  const Dims& shape = call.input_shape(nullptr);
+  const AxisSet reduced = reduced_axes(axes, shape.rank());
+  const Dims result_shape = reduced_shape(shape, reduced, keepdims);
+  const int64_t count = elements_in(shape, reduced);
+  call.bind_scalars(count);
+  call.bind_identity(identity);
+  if (count == 0 && identity.empty()) {
+    fail(Status::invalid_argument, "the input has shape ", shape,
+         ", so there is nothing to reduce, and there is no identity to give instead");
+  }
+  if (count > 0) call.bind_inputs(shape, reduced);
+  call.bind_outputs(result_shape);
+  if (result_shape.product() == 0) return;
+  call.stage_overlapping_outputs();
+  call.add_output_operands(result_shape);
+  count > 0 ? run_reduce(call, shape, reduced, keepdims) : run_map(call, call.compiled().of_nothing, result_shape);
 }
 
 }  // namespace
 
 std::vector<Array> map(Stream* stream, std::string_view text, Values inputs, Values captures, Outputs outputs) {
   Invocation call(stream, Mode::map, {text, {}, {}, {}, captures, {}}, inputs, outputs);
-  const Dims shape = call.input_shape(first_of(outputs));
+  const Dims& shape = call.input_shape(first_of(outputs));
   call.bind_scalars(0);
   call.bind_inputs(shape, every_axis(shape.rank()));
   call.bind_outputs(shape);
   if (shape.product() > 0) {
     call.stage_overlapping_inputs();
-    call.add_output_operands();
+    call.add_output_operands(shape);
     run_map(call, call.compiled().program, shape);
   }
   return call.take_results();
@@ -105,34 +132,32 @@ std::vector<Array> map(Stream* stream, std::string_view text, Values inputs, Val
 
 std::vector<Array> reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, bool keepdims, Outputs outputs) {
   Invocation call(stream, Mode::reduce, fold, inputs, outputs);
-  const Dims shape = call.input_shape(nullptr);
-  const AxisSet reduced = reduced_axes(axes, shape.rank());
-  const Dims result_shape = reduced_shape(shape, reduced, keepdims);
-  const int64_t count = elements_in(shape, reduced);
-  call.bind_scalars(count);
-  call.bind_identity(fold.identity);
-  if (count == 0 && fold.identity.empty()) {
-    fail(Status::invalid_argument, "the input has shape ", shape,
-         ", so there is nothing to reduce, and there is no identity to give instead");
-  }
-  if (count > 0) call.bind_inputs(shape, reduced);
-  call.bind_outputs(result_shape);
-  if (result_shape.product() > 0) {
-    call.stage_overlapping_outputs();
-    call.add_output_operands();
-    if (count > 0) {
-      run_reduce(call, shape, reduced, keepdims);
-    } else {
-      run_map(call, call.compiled().of_nothing, result_shape);
-    }
-  }
+  reduce(call, fold.identity, axes, keepdims);
   return call.take_results();
+}
+
+void reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, Numbers& results) {
+  Invocation call(stream, Mode::reduce, fold, inputs, {});
+  call.send_to_host(results);
+  reduce(call, fold.identity, axes, false);
+}
+
+Made reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, bool keepdims, Target target) {
+  if (target.host != nullptr) {
+    Numbers results;
+    reduce(stream, fold, inputs, axes, results);
+    *target.host = results[0];
+    return std::nullopt;
+  }
+  Invocation call(stream, Mode::reduce, fold, inputs, {&target.array, target.array != nullptr ? 1U : 0U});
+  reduce(call, fold.identity, axes, keepdims);
+  return target.array != nullptr ? Made() : std::move(call.take_results().front());
 }
 
 std::vector<Array> scan(Stream* stream, const Fold& fold, Values inputs, int64_t axis, bool exclusive,
                         Outputs outputs) {
   Invocation call(stream, Mode::scan, fold, inputs, outputs);
-  const Dims shape = call.input_shape(first_of(outputs));
+  const Dims& shape = call.input_shape(first_of(outputs));
   const AxisSet scanned = 1U << checked_axis(axis, shape.rank());
   if (exclusive && fold.identity.empty()) {
     fail(Status::invalid_argument, "identity is missing, and an exclusive scan starts with it");
@@ -145,7 +170,7 @@ std::vector<Array> scan(Stream* stream, const Fold& fold, Values inputs, int64_t
   call.bind_outputs(shape);
   if (shape.product() > 0) {
     call.stage_overlapping_inputs();
-    call.add_output_operands();
+    call.add_output_operands(shape);
     Iteration iteration(shape, call.operands());
     iteration.append(~scanned, call.output_operands()[0].strides);
     iteration.append_at_least_one(scanned, shape);

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "array/element.hpp"
 #include "array/overlap.hpp"
 #include "array/views.hpp"
-#include "base/platform.hpp"
 #include "expr/cache.hpp"
 #include "expr/copy.hpp"
 #include "expr/scalars.hpp"
@@ -76,6 +77,7 @@ void Invocation::check_arguments(Signature& signature) {
   if (count > kMaxArguments) {
     fail(Status::invalid_argument, "inputs and captures number ", count, "; the limit is ", kMaxArguments);
   }
+  signature.arguments[0] = {};
   signature.input_count = static_cast<uint8_t>(inputs_.size());
   signature.capture_count = static_cast<uint8_t>(captures_.size());
   for (size_t number = 0; number < count; ++number) {
@@ -108,34 +110,37 @@ void Invocation::check_outputs(Signature& signature) {
   }
 }
 
-Dims Invocation::input_shape(const Array* target) const {
-  const Array* first = target;
-  for (size_t number = 0; first == nullptr && number < inputs_.size(); ++number) first = inputs_[number].array;
-  Dims shape = first != nullptr ? first->shape() : Dims();
+const Dims& Invocation::input_shape(const Array* target) {
+  const Dims* shape = target != nullptr ? &target->shape() : nullptr;
   for (size_t number = 0; number < inputs_.size(); ++number) {
     const Array* input = inputs_[number].array;
-    if (input == nullptr || input->shape() == shape) continue;
-    const Dims before = shape;
-    if (!broadcast_shapes(shape, input->shape()) || (target != nullptr && shape != before)) {
-      fail(Status::shape_mismatch, argument_name(number), " has shape ", input->shape(), ", which does not broadcast ",
-           target != nullptr ? "to the output's " : "with the earlier inputs' ", before);
+    if (input == nullptr) continue;
+    if (shape == nullptr) {
+      shape = &input->shape();
+    } else if (input->shape() != *shape) {
+      const Dims before = *shape;
+      shape = &broadcast_shape_.emplace(before);
+      if (!broadcast_shapes(*broadcast_shape_, input->shape()) || (target != nullptr && *shape != before)) {
+        fail(Status::shape_mismatch, argument_name(number), " has shape ", input->shape(),
+             ", which does not broadcast ", target != nullptr ? "to the output's " : "with the earlier inputs' ",
+             before);
+      }
+      if (target == nullptr) checked_size(*shape);
     }
-    if (target == nullptr) checked_size(shape);
   }
-  return shape;
+  return shape != nullptr ? *shape : broadcast_shape_.emplace();
 }
 
 void Invocation::bind_scalars(int64_t count) {
-  if (compiled_->scalars.empty()) return;
-  const platform::FloatModeGuard rounds_to_nearest;
+  const Scalar counted = Scalar::of_integer(count);
   for (const Source& source : compiled_->scalars) {
     const bool is_count = source.origin == Source::Origin::count;
-    const Scalar value = is_count ? Scalar::of_integer(count) : argument(source.number).scalar;
+    const Scalar& value = is_count ? counted : argument(source.number).scalar;
     if (is_integer(source.dtype) && !fits(value, source.dtype)) {
       fail(Status::invalid_argument, is_count ? "count" : argument_name(source.number), " is ", describe(value),
            ", which does not fit in ", source.dtype);
     }
-    scalars_.push_back(to_bits(source.part == 0 ? value : imaginary_part(value), source.dtype));
+    scalars_.push_back(source.part == 0 ? to_bits(value, source.dtype) : to_bits(imaginary_part(value), source.dtype));
   }
 }
 
@@ -145,7 +150,6 @@ std::span<const uint64_t> Invocation::bind_identity(Values identity) {
   if (identity.size() != accumulator.size()) {
     fail(Status::invalid_argument, "identity has ", identity.size(), " values, but the map gives ", accumulator.size());
   }
-  const platform::FloatModeGuard rounds_to_nearest;
   const uint64_t* first = scalars_.end();
   for (size_t i = 0; i < identity.size(); ++i) {
     const Scalar& value = identity[i].scalar;
@@ -166,7 +170,11 @@ void Invocation::bind_outputs(const Dims& shape) {
     if (given_[i]->shape() != shape) check_shape(*given_[i], shape, kOutputNames[i]);
     targets_.push_back(given_[i]);
   }
-  if (!given_.empty()) return;
+  if (numbers_ != nullptr && shape.product() != 1) {
+    fail(Status::shape_mismatch, "the result has shape ", shape,
+         ", but only one element can go to the host as a number");
+  }
+  if (!given_.empty() || numbers_ != nullptr) return;
   results_.reserve(compiled_->program.outputs.size());
   for (const DType dtype : compiled_->program.outputs) {
     targets_.push_back(&results_.emplace_back(Array::allocate(stream_->device(), dtype, shape)));
@@ -220,15 +228,23 @@ void Invocation::bind_inputs(const Dims& shape, AxisSet indexed) {
   input_count_ = operands_.size();
 }
 
-void Invocation::add_output_operands() {
+void Invocation::add_output_operands(const Dims& shape) {
   for (const Array* target : targets_) {
     writes_.push_back(target->storage());
     operands_.emplace_back(target->memory(), target->offset(), target->strides());
   }
+  if (numbers_ == nullptr) return;
+  int64_t byte = 0;
+  for (const DType dtype : compiled_->program.outputs) {
+    operands_.emplace_back(nullptr, std::exchange(byte, byte + kMailboxSlot) / size_of(dtype), shape);
+  }
 }
 
-ExpressionOp Invocation::op(const Program& program, const Dims& shape) {
-  return {program, shape, input_operands().first(program.inputs.size()), output_operands(), scalars_};
+void Invocation::collect(Queue& queue, void* mailbox) {
+  const std::vector<DType>& dtypes = compiled_->program.outputs;
+  std::array<std::byte, kMailboxBytes> bytes;
+  queue.collect(mailbox, (std::ssize(dtypes) - 1) * kMailboxSlot + size_of(dtypes.back()), bytes.data());
+  for (size_t i = 0; i < dtypes.size(); ++i) numbers_->push_back(decode(dtypes[i], &bytes[i * kMailboxSlot]));
 }
 
 }  // namespace ballast::expr

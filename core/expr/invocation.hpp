@@ -18,12 +18,14 @@ class Invocation {
   [[nodiscard]] Stream& stream() const { return *stream_; }
   [[nodiscard]] const Compiled& compiled() const { return *compiled_; }
   // The shape to which the inputs broadcast: that of `target`, if there is one.
-  [[nodiscard]] Dims input_shape(const Array* target) const;
+  [[nodiscard]] const Dims& input_shape(const Array* target);
 
   // `count` is the number of elements in each reduction.
   void bind_scalars(int64_t count);
   // Appends the identity's components to the scalars, if there is one, and returns their bits.
   std::span<const uint64_t> bind_identity(Values identity);
+  // Has `run` wait for the results, in place of outputs.
+  void send_to_host(Numbers& results) { numbers_ = &results; }
   // Checks the outputs that were given, or else makes them.
   void bind_outputs(const Dims& shape);
   // `index` counts along the axes in `indexed`.
@@ -39,12 +41,20 @@ class Invocation {
   [[nodiscard]] std::span<Operand> input_operands() { return {operands_.begin(), input_count_}; }
   [[nodiscard]] std::span<Operand> output_operands() { return {operands_.begin() + input_count_, operands_.end()}; }
   // Appends the outputs to the operands.
-  void add_output_operands();
-  [[nodiscard]] ExpressionOp op(const Program& program, const Dims& shape);
+  void add_output_operands(const Dims& shape);
+  [[nodiscard]] ExpressionOp op(const Program& program, const Dims& shape) {
+    return {program, shape, input_operands().first(program.inputs.size()), output_operands(), scalars_};
+  }
 
   template <class Op>
   void run(const Op& op) {
-    stream_->run({reads_, writes_}, op);
+    stream_->submit({reads_, writes_}, [&](Queue& queue) {
+      if (numbers_ == nullptr) return queue.run(op);
+      const Scratch mailbox = queue.mailbox();
+      for (Operand& output : output_operands()) output.memory = mailbox.get();
+      queue.run(op);
+      collect(queue, mailbox.get());
+    });
     if (!displaced_.empty()) copy_back();
   }
 
@@ -60,15 +70,18 @@ class Invocation {
   void check_outputs(Signature& signature);
   [[nodiscard]] bool on_device(const Array& array);
   void copy_back();
+  void collect(Queue& queue, void* mailbox);
 
   Stream* stream_;
   Values inputs_;
   Values captures_;
   Outputs given_;
+  Numbers* numbers_ = nullptr;
   std::shared_ptr<const Compiled> compiled_;
 
   InlineVector<const Array*, kMaxInputs> sources_;  // null for an index
   InlineVector<const Array*, kMaxOutputs> targets_;
+  std::optional<Dims> broadcast_shape_;
   std::vector<Array> results_;
   std::vector<Array> staged_;
   std::vector<Array> displaced_;

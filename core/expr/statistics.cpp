@@ -17,9 +17,6 @@ constexpr std::string_view kLesser =
 constexpr std::string_view kGreater =
     "(v, i), (w, j) => (v == w || isnan(v) && isnan(w) ? i < j : v > w || isnan(v)) ? (v, i) : (w, j)";
 
-Outputs outputs_of(const Array* const& out) { return {&out, out != nullptr ? 1U : 0U}; }
-Array result_of(std::vector<Array> made, const Array* out) { return out != nullptr ? Array(*out) : std::move(made[0]); }
-
 // The engine would refuse these too, under its own names for them.
 void check_operands(Stream* stream, const Array& x, const Array* out) {
   check_device(stream_for(stream, x), x, "x");
@@ -31,28 +28,28 @@ void check_operands(Stream* stream, const Array& x, const Array* out) {
 struct Reduction {
   Stream* stream;
   const Array& x;
-  const Array* out;
+  Target out;
   Axes axes;
   bool keepdims;
 
-  [[nodiscard]] Array run(const Fold& fold) const {
-    check_operands(stream, x, out);
+  [[nodiscard]] Made run(const Fold& fold) const {
+    check_operands(stream, x, out.array);
     const Value input(x);
-    return result_of(reduce(stream, fold, {&input, 1}, axes, keepdims, outputs_of(out)), out);
+    return reduce(stream, fold, {&input, 1}, axes, keepdims, out);
   }
 
-  [[nodiscard]] Array total(std::string_view combine, int64_t identity, std::optional<DType> dtype,
-                            std::string_view finish = {}) const {
+  [[nodiscard]] Made total(std::string_view combine, int64_t identity, std::optional<DType> dtype,
+                           std::string_view finish = {}) const {
     const Value start(Scalar::of_integer(identity));
     return run({{}, combine, finish, {&start, 1}, {}, dtype});
   }
 
-  [[nodiscard]] Array extreme(std::string_view combine) const {
+  [[nodiscard]] Made extreme(std::string_view combine) const {
     check_ordered();
     return run({{}, combine, {}, {}, {}, x.dtype()});
   }
 
-  [[nodiscard]] Array position(std::string_view combine) const {
+  [[nodiscard]] Made position(std::string_view combine) const {
     check_ordered();
     return run({"x => (x, index)", combine, "(v, i) => i", {}, {}, {}});
   }
@@ -64,42 +61,42 @@ struct Reduction {
 
 }  // namespace
 
-Array sum(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims, std::optional<DType> dtype) {
+Made sum(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims, std::optional<DType> dtype) {
   return Reduction{stream, x, out, axes, keepdims}.total(addition(dtype), 0, dtype);
 }
 
-Array prod(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims, std::optional<DType> dtype) {
+Made prod(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims, std::optional<DType> dtype) {
   const std::string_view combine = dtype == DType::boolean ? "a, b => a && b" : "a, b => a * b";
   return Reduction{stream, x, out, axes, keepdims}.total(combine, 1, dtype);
 }
 
-Array mean(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims, std::optional<DType> dtype) {
+Made mean(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims, std::optional<DType> dtype) {
   if (dtype && !is_float(*dtype)) fail(Status::dtype_mismatch, "dtype is ", *dtype, ", but a mean needs a float dtype");
   if (!dtype && !is_float(x.dtype())) dtype = DType::float64;
   return Reduction{stream, x, out, axes, keepdims}.total(addition(dtype), 0, dtype, "total => total / count");
 }
 
-Array min(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made min(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return Reduction{stream, x, out, axes, keepdims}.extreme("a, b => min(a, b)");
 }
 
-Array max(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made max(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return Reduction{stream, x, out, axes, keepdims}.extreme("a, b => max(a, b)");
 }
 
-Array argmin(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made argmin(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return Reduction{stream, x, out, axes, keepdims}.position(kLesser);
 }
 
-Array argmax(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made argmax(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return Reduction{stream, x, out, axes, keepdims}.position(kGreater);
 }
 
-Array any(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made any(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return sum(stream, x, out, axes, keepdims, DType::boolean);
 }
 
-Array all(Stream* stream, const Array& x, const Array* out, Axes axes, bool keepdims) {
+Made all(Stream* stream, const Array& x, Target out, Axes axes, bool keepdims) {
   return prod(stream, x, out, axes, keepdims, DType::boolean);
 }
 
@@ -108,7 +105,8 @@ Array cumsum(Stream* stream, const Array& x, const Array* out, int64_t axis, std
   if (out != nullptr && x.shape() != out->shape()) broadcast_to(x, out->shape(), "x");
   const Value input(x);
   const Fold fold{{}, addition(dtype), {}, {}, {}, dtype};
-  return result_of(scan(stream, fold, {&input, 1}, axis, false, outputs_of(out)), out);
+  std::vector<Array> made = scan(stream, fold, {&input, 1}, axis, false, {&out, out != nullptr ? 1U : 0U});
+  return out != nullptr ? Array(*out) : std::move(made.front());
 }
 
 }  // namespace ballast::expr

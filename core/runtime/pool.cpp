@@ -126,6 +126,22 @@ void Pool::release(Blocks& block) noexcept {
   shrink_to(limit);
 }
 
+Block& Pool::lend(int64_t bytes, const Timeline& user) {
+  Blocks block = acquire(bytes, &user);
+  const std::lock_guard lock(mutex_);
+  scratch_.splice(scratch_.begin(), block);
+  return scratch_.front();
+}
+
+void Pool::take_back(void* memory) noexcept {
+  Blocks block;
+  {
+    const std::lock_guard lock(mutex_);
+    block.splice(block.begin(), scratch_, std::ranges::find(scratch_, memory, &Block::memory));
+  }
+  release(block);
+}
+
 void Pool::shrink_to(int64_t bytes) noexcept {
   Blocks evicted;
   {

@@ -26,8 +26,12 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
 
   // One block of at least `bytes` > 0. With `user`, one that does not make that stream wait for another.
-  Blocks acquire(int64_t bytes, const Timeline* user);
+  Blocks acquire(int64_t bytes, const Timeline* user = nullptr);
   void release(Blocks& block) noexcept;
+
+  // The same for scratch memory, whose block the pool holds meanwhile.
+  Block& lend(int64_t bytes, const Timeline& user);
+  void take_back(void* memory) noexcept;
 
   // Borrowed memory goes back to its owner, now or in a later end_loans().
   void give_back(Blocks& block) noexcept;
@@ -52,6 +56,7 @@ class Pool {
   Statistics statistics_;
   uint64_t clock_ = 0;
   std::array<Blocks, kClassCount> cached_;  // by size class, the newest first
+  Blocks scratch_;
   Blocks loans_;
   std::atomic<bool> has_loans_{false};
 };

@@ -5,9 +5,9 @@
 
 namespace ballast {
 
-Storage::Storage(Device& device, int64_t bytes, const Timeline* user)
+Storage::Storage(Device& device, int64_t bytes)
     : device_(device.shared_from_this()),
-      block_(device.guarded([&] { return bytes == 0 ? Blocks(1) : device.pool().acquire(bytes, user); })),
+      block_(device.guarded([&] { return bytes == 0 ? Blocks(1) : device.pool().acquire(bytes); })),
       memory_(block_.front().memory),
       bytes_(bytes) {}
 

@@ -40,8 +40,7 @@ using Blocks = std::list<Block>;
 // The memory under arrays: the device's own, from its pool, or borrowed.
 class Storage {
  public:
-  // With `user`, memory that is about to be written on that stream.
-  Storage(Device& device, int64_t bytes, const Timeline* user = nullptr);
+  Storage(Device& device, int64_t bytes);
   // The loan ends once the storage is gone and the work queued on it is complete.
   Storage(Device& device, void* memory, int64_t bytes, bool read_only);
   ~Storage();

@@ -36,11 +36,18 @@ void Stream::follow(const Event& event) {
   }
 }
 
-Scratch Stream::scratch(int64_t bytes) {
-  const auto storage = std::make_shared<Storage>(device_, bytes, timeline_.get());
-  if (!device_.properties().is_host) storage->uses().order(timeline_, *queue_, true);
-  return {storage, storage->memory()};
+void* Stream::lend(int64_t bytes) {
+  Block& block = device_.pool().lend(bytes, *timeline_);
+  try {
+    if (!device_.properties().is_host) block.uses.order(timeline_, *queue_, true);
+  } catch (...) {
+    take_back(block.memory, bytes);
+    throw;
+  }
+  return block.memory;
 }
+
+void Stream::take_back(void* memory, int64_t /*bytes*/) noexcept { device_.pool().take_back(memory); }
 
 void Stream::order(const Access& access) {
   for (Storage* storage : access.reads) {

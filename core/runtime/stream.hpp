@@ -70,7 +70,8 @@ class Stream final : Workspace {
   void synchronize() { record().wait(); }
 
  private:
-  Scratch scratch(int64_t bytes) override;
+  void* lend(int64_t bytes) override;
+  void take_back(void* memory, int64_t bytes) noexcept override;
   void order(const Access& access);
 
   Device& device_;

@@ -159,6 +159,20 @@ TEST(Calls, EachKindOfBatchIsOneCall) {
   EXPECT_EQ(read(c), Floats(3 * kOrder * kOrder, kOrder));
 }
 
+TEST(Calls, ASmallResultReachesTheHostInOneLaunchAndNoCopy) {
+  const Array x = upload(cuda(), Floats{1, -7, 3});
+  const int64_t copies = cuda_standin_calls(CUDA_STANDIN_COPY);
+  int64_t index = 0;
+  ballast_value product{};
+  check(ballast_iamax_host(kDefaultStream, x, &index));
+  check(ballast_dot_host(kDefaultStream, x, x, &product));
+  EXPECT_EQ(index, 1);
+  EXPECT_EQ(product.real, 59);
+  EXPECT_EQ(cuda_standin_calls(CUDA_STANDIN_LAUNCH), 2);
+  EXPECT_EQ(cuda_standin_calls(CUDA_STANDIN_COPY), copies);
+  EXPECT_EQ(cuda_standin_live(CUDA_STANDIN_DEVICE_BLOCKS), 1);
+}
+
 TEST(Calls, StreamsComeAndGoWithoutWaitingOrPilingUpHandles) {
   const Device device = cuda();
   for (int i = 0; i < 20; ++i) {

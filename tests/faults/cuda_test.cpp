@@ -30,6 +30,10 @@ Shape live_objects() {
   return counts;
 }
 
+TEST(CudaStandIn, ARepeatedCallOfEachFunctionAllocatesNothing) {
+  expect_repeated_calls_to_allocate_nothing(open_device("cuda"), 4);
+}
+
 TEST(CudaStandIn, FailsAtEveryPointOfEachFunction) {
   const Device cuda = open_device("cuda");
   for (const Fault& fault : {host_allocation_fault(), fault_of(CUDA_STANDIN_ALLOCATE, "device allocations"),

@@ -1,6 +1,7 @@
 #include "faults/host_memory.hpp"
 
 #include <dlfcn.h>
+#include <gtest/gtest.h>
 #include <malloc.h>
 #include <unwind.h>
 
@@ -101,6 +102,33 @@ Fault host_allocation_fault() {
 HostMemory host_memory() {
   const Entry entry;
   return {entry->requests, entry->bytes, std::ssize(entry->alive)};
+}
+
+HostMemory requested_by(const std::function<void()>& work) {
+  const Fault fault = host_allocation_fault();
+  const HostMemory before = host_memory();
+  fault.arm(INT32_MAX, false);
+  work();
+  fault.disarm();
+  const HostMemory after = host_memory();
+  return {after.requests - before.requests, after.bytes - before.bytes, after.still_alive - before.still_alive};
+}
+
+void expect_repeated_calls_to_allocate_nothing(ballast_device device, int64_t order) {
+  for (const Function& function : functions()) {
+    const bool computes = !function.routine.empty() || function.name.starts_with("map") ||
+                          function.name.starts_with("reduce") || function.name.starts_with("scan");
+    if (!computes || function.name.ends_with("_new") || !takes_part(function, device)) continue;
+    const Sample sample(function, device, {.order = order});
+    // A worker prepares a program when it first joins in, which may be in any call.
+    int64_t fewest = INT64_MAX;
+    check(sample.call());
+    const int64_t blocks = figure(device, BALLAST_DEVICE_ALLOCATIONS);
+    for (int call = 0; call < 3; ++call)
+      fewest = std::min(fewest, requested_by([&] { check(sample.call()); }).requests);
+    EXPECT_EQ(fewest, 0) << function.name << " of order " << order;
+    EXPECT_EQ(figure(device, BALLAST_DEVICE_ALLOCATIONS), blocks) << function.name << " of order " << order;
+  }
 }
 
 }  // namespace ballast::test

@@ -15,5 +15,9 @@ struct HostMemory {
   int64_t still_alive;
 };
 HostMemory host_memory();
+HostMemory requested_by(const std::function<void()>& work);
+
+// Of the host or the device, for each function that computes into given outputs or to the host.
+void expect_repeated_calls_to_allocate_nothing(ballast_device device, int64_t order);
 
 }  // namespace ballast::test

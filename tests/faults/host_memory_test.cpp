@@ -21,17 +21,6 @@ double sum_of(const std::string& map, ballast_array x) {
   return sum.real;
 }
 
-template <class Work>
-HostMemory requested_by(Work work) {
-  const Fault fault = host_allocation_fault();
-  const HostMemory before = host_memory();
-  fault.arm(INT32_MAX, false);
-  work();
-  fault.disarm();
-  const HostMemory after = host_memory();
-  return {after.requests - before.requests, after.bytes - before.bytes, after.still_alive - before.still_alive};
-}
-
 // First in the file, so that each child starts with a library that has done nothing yet.
 TEST(HostMemory, FailsAtEveryPointOfAProcessesFirstJob) {
   enum Exit { kInjected = 10, kNothingLeftToFail };
@@ -81,19 +70,9 @@ TEST(HostMemory, FailsAtEveryPointOfAThreadsFirstCall) {
   EXPECT_GT(sweep(on_a_new_thread, host_allocation_fault(), still_alive), 0);
 }
 
-TEST(HostMemory, ARepeatedCallIntoGivenOutputsAsksOnlyForARecordOfEachScratchBlock) {
-  const Device cpu = open_device("cpu");
-  for (const Function& function : functions()) {
-    const bool computes = !function.routine.empty() || function.name == "map" || function.name == "reduce";
-    if (!computes || !function.result.empty() || function.name == "set_range") continue;  // which builds a text
-    Sample sample(function, cpu);
-    check(ballast_device_trim(cpu));
-    check(sample.call());
-    const int64_t blocks = figure(cpu, BALLAST_DEVICE_ALLOCATIONS);
-    const bool has_scratch = figure(cpu, BALLAST_DEVICE_BYTES_CACHED) > 0;
-    EXPECT_LE(requested_by([&] { check(sample.call()); }).requests, has_scratch ? 4 : 0) << function.name;
-    EXPECT_EQ(figure(cpu, BALLAST_DEVICE_ALLOCATIONS), blocks) << function.name;
-  }
+TEST(HostMemory, ARepeatedCallAsksForNone) {
+  // The larger order needs more scratch than a thread keeps.
+  for (const int64_t order : {4, 200}) expect_repeated_calls_to_allocate_nothing(open_device("cpu"), order);
 }
 
 // Ten times the work, in each direction that has no other bound than memory or a stated limit.

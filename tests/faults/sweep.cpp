@@ -27,6 +27,8 @@ void expect_no_more(const Shape& now, const Shape& before) {
       << "alive: " << testing::PrintToString(now) << ", from " << testing::PrintToString(before);
 }
 
+}  // namespace
+
 bool takes_part(const Function& function, ballast_device device) {
   if (function.name == "device_names" || !Sample::exists(function, device)) return false;
   if (function.name == "device_self_test") return false;  // thousands of steps, each of which some other call makes
@@ -34,8 +36,6 @@ bool takes_part(const Function& function, ballast_device device) {
   if (function.routine.empty()) return true;
   return function.routine == "gemm" || function.routine == "trsm" || function.routine == "dot";
 }
-
-}  // namespace
 
 int64_t sweep(Sample& sample, const Fault& fault, const Census& census) {
   const int64_t handles = live_handles();

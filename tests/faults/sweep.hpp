@@ -28,8 +28,11 @@ int64_t sweep(Sample& sample, const Fault& fault, const Census& census);
 // The same for work that makes all that it uses, and throws a Failure or checks its own result.
 int64_t sweep(const std::function<void()>& work, const Fault& fault, const Census& census);
 
-// Sweeps a device's functions, with and without staging, and prints the count. Every distinct kernel takes a second to
-// compile, so on a GPU back end only a few routines of each kind take part, unless BALLAST_TEST_EVERY_ROUTINE is set.
+// Every distinct kernel takes a second to compile, so on a GPU back end only a few routines of each kind take part,
+// unless BALLAST_TEST_EVERY_ROUTINE is set.
+bool takes_part(const Function& function, ballast_device device);
+
+// Sweeps a device's functions, with and without staging, and prints the count.
 void sweep_functions(ballast_device device, const Fault& fault, const Census& census);
 
 // A product, a reduction and a transfer, on two streams of a new device over the context and the queue of `host`.

@@ -48,7 +48,8 @@ Matrix packed(int64_t order, Structure structure) {
 }
 
 class HostWorkspace final : public Workspace {
-  Scratch scratch(int64_t bytes) override { return std::make_shared<double[]>(bytes / sizeof(double) + 1); }
+  void* lend(int64_t bytes) override { return operator new(bytes); }
+  void take_back(void* memory, int64_t /*bytes*/) noexcept override { operator delete(memory); }
 };
 
 // Gives matrices memory on one queue, and the same contents as on any other.

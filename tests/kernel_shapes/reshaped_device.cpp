@@ -63,8 +63,4 @@ ReshapedDevice::~ReshapedDevice() = default;
 
 Queue& ReshapedDevice::queue() const { return parts_->queue; }
 
-Scratch ReshapedDevice::scratch(int64_t bytes) {
-  return {driver_->allocate(bytes), [this, bytes](void* memory) { driver_->free(memory, bytes); }};
-}
-
 }  // namespace ballast::test

@@ -33,7 +33,8 @@ class ReshapedDevice final : Workspace {
   }
 
  private:
-  Scratch scratch(int64_t bytes) override;
+  void* lend(int64_t bytes) override { return driver_->allocate(bytes); }
+  void take_back(void* memory, int64_t bytes) noexcept override { driver_->free(memory, bytes); }
 
   struct Parts;
   std::unique_ptr<Driver> driver_;

@@ -39,9 +39,10 @@ Reference item_of(ballast_stream stream, ballast_array array) {
   return from_value(value);
 }
 
-Reference number_or_array(ballast_stream stream, ballast_array id) {
-  OwnedArray result(id);
-  return describe(id).rank == 0 ? item_of(stream, id) : from_array(result.release());
+bool leaves_no_axis(ballast_array x, int64_t axes, bool keepdims) {
+  if (axes == BALLAST_ALL_AXES && !keepdims) return true;
+  const int64_t rank = describe(x).rank;
+  return rank == 0 || (axes == rank && !keepdims);
 }
 
 }  // namespace ballast::python

@@ -12,6 +12,8 @@ inline Reference from_device(ballast_device id) { return wrap(package.device, id
 inline Reference from_stream(ballast_stream id) { return wrap(package.stream, id); }
 inline Reference from_event(ballast_event id) { return wrap(package.event, id); }
 inline Reference from_int64(int64_t value) { return own(PyLong_FromLongLong(value)); }
+inline Reference from_real(double value) { return own(PyFloat_FromDouble(value)); }
+inline Reference from_bool(int32_t value) { return own(PyBool_FromLong(value)); }
 inline Reference from_pointer(uint64_t value) { return own(PyLong_FromUnsignedLongLong(value)); }
 Reference from_value(const ballast_value& value);
 
@@ -26,8 +28,8 @@ Reference from_arrays(const Several<ballast_array>& arrays);
 Reference from_values(const Several<ballast_value>& values);
 
 Reference item_of(ballast_stream stream, ballast_array array);
-// The result of a routine that has a host form: its number at rank 0, else the array.
-Reference number_or_array(ballast_stream stream, ballast_array id);
+// Whether a reduction of `x` over so many axes gives a number.
+bool leaves_no_axis(ballast_array x, int64_t axes, bool keepdims);
 
 // Calls a function whose last three parameters receive a text.
 template <class Function, class... Values>

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "backend/queue.hpp"
+#include "backends/cpu/thread_workspace.hpp"
 
 namespace ballast::cpu {
 
 // Finishes each op before it returns. expressions/ and blas/ define the ops.
 class CpuQueue final : public Queue {
  public:
-  using Queue::Queue;
+  explicit CpuQueue(Workspace& shared) : Queue(workspace_), workspace_(shared) {}
 
   [[nodiscard]] void* native() const override { return nullptr; }
   std::shared_ptr<Marker> mark() override;
@@ -32,6 +33,9 @@ class CpuQueue final : public Queue {
   void run(const Trmm& op) override;
   void run(const Trsm& op) override;
   void run(const Repack& op) override;
+
+ private:
+  ThreadWorkspace workspace_;
 };
 
 }  // namespace ballast::cpu

@@ -1,5 +1,7 @@
 #include "backends/cuda/queue.hpp"
 
+#include <cstring>
+
 #include "backends/cuda/workarounds.hpp"
 #include "base/checked.hpp"
 
@@ -57,6 +59,20 @@ void CudaQueue::upload(const void* host, int64_t bytes, void* memory, int64_t of
 void CudaQueue::download(void* memory, int64_t offset, int64_t bytes, void* host) {
   const Current current = context_.enter();
   staging().download(stream_, address_of(memory) + offset, std::span(static_cast<std::byte*>(host), bytes));
+}
+
+// The kernel writes to pinned memory itself, which saves queueing a copy.
+Scratch CudaQueue::mailbox() {
+  if (!staging_) {
+    const Current current = context_.enter();
+    staging();
+  }
+  return Scratch(staging_->mailbox());
+}
+
+void CudaQueue::collect(void* mailbox, int64_t bytes, void* host) {
+  finish();
+  std::memcpy(host, mailbox, bytes);
 }
 
 void CudaQueue::enqueue(kernels::Kernel& kernel, kernels::Grid grid, std::span<const kernels::Argument> arguments) {

@@ -37,6 +37,8 @@ class CudaQueue final : public kernels::KernelQueue {
   void follow(const Marker& marker) override;
   void upload(const void* host, int64_t bytes, void* memory, int64_t offset) override;
   void download(void* memory, int64_t offset, int64_t bytes, void* host) override;
+  Scratch mailbox() override;
+  void collect(void* mailbox, int64_t bytes, void* host) override;
 
   bool vendor_run(const Gemm& op) override;
   bool vendor_run(const MatVec& op) override;

@@ -5,7 +5,9 @@
 
 namespace ballast::cuda {
 
-Staging::Staging(const Context& context) : context_(context) { api().cuMemAllocHost_v2(&pinned_, 2 * kHalf); }
+Staging::Staging(const Context& context) : context_(context) {
+  api().cuMemAllocHost_v2(&pinned_, 2 * kHalf + kMailboxBytes);
+}
 
 Staging::~Staging() {
   context_.dispose_when_idle([&] { api().cuMemFreeHost.unchecked(pinned_); });

@@ -22,6 +22,8 @@ class Staging {
 
   void upload(CUstream stream, std::span<const std::byte> host, CUdeviceptr device);
   void download(CUstream stream, CUdeviceptr device, std::span<std::byte> host);
+  // kMailboxBytes, which a kernel may write at this same address, since addressing is unified in a 64-bit process.
+  [[nodiscard]] void* mailbox() const { return static_cast<std::byte*>(pinned_) + 2 * kHalf; }
 
  private:
   static constexpr size_t kHalf = size_t{1} << 20;

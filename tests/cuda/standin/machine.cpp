@@ -114,6 +114,14 @@ std::span<std::byte> block_around(CUdeviceptr address, CUcontext context) {
   return {reinterpret_cast<std::byte*>(start - kDeviceBase), block.bytes};
 }
 
+std::span<std::byte> pinned_block_around(uintptr_t address) {
+  auto found = machine().pinned_blocks.upper_bound(reinterpret_cast<std::byte*>(address));
+  if (found == machine().pinned_blocks.begin()) return {};
+  const auto& [start, block] = *--found;
+  return address - reinterpret_cast<uintptr_t>(start) < block.bytes ? std::span(start, block.bytes)
+                                                                    : std::span<std::byte>();
+}
+
 std::byte* device_range(CUdeviceptr address, int64_t bytes, CUcontext context, const char* what) {
   const std::span block = block_around(address, context);
   auto* start = reinterpret_cast<std::byte*>(address - kDeviceBase);

@@ -154,6 +154,7 @@ inline constexpr CUdeviceptr kDeviceBase = CUdeviceptr{1} << 52;
 
 // The host memory of the whole block that holds `address`, or nothing.
 std::span<std::byte> block_around(CUdeviceptr address, CUcontext context);
+std::span<std::byte> pinned_block_around(uintptr_t address);
 // The host memory of a range that must lie within one live block of `context`.
 std::byte* device_range(CUdeviceptr address, int64_t bytes, CUcontext context, const char* what);
 

@@ -22,11 +22,8 @@ std::byte* allocate(size_t bytes) {
 int64_t device_bytes_in_use = 0;
 
 bool is_pinned(const void* host, size_t bytes) {
-  auto* start = const_cast<std::byte*>(static_cast<const std::byte*>(host));
-  auto found = machine().pinned_blocks.upper_bound(start);
-  if (found == machine().pinned_blocks.begin()) return false;
-  --found;
-  return start + bytes <= found->first + found->second.bytes;
+  const std::span block = pinned_block_around(reinterpret_cast<uintptr_t>(host));
+  return !block.empty() && static_cast<const std::byte*>(host) + bytes <= block.data() + block.size();
 }
 
 // A copy of pinned memory happens when the stream gets to it. Any other blocks, as it may on a GPU.

@@ -189,6 +189,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned groups, unsigned groups_y,
     std::vector<StandinRange> memory;
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (!still_loaded.kernel->parameters[i].is_pointer || arguments[i] == 0) continue;
+      // Addressing is unified, so a kernel reaches pinned memory at its host address.
+      if (const std::span pinned = pinned_block_around(arguments[i]); !pinned.empty()) {
+        memory.push_back({reinterpret_cast<unsigned long>(pinned.data()), pinned.size()});
+        continue;
+      }
       const std::span block = block_around(arguments[i], still_loaded.context);
       require(!block.empty(), "argument ", i, " of a kernel is not in live device memory of its context");
       memory.push_back({reinterpret_cast<unsigned long>(block.data()), block.size()});

@@ -11,7 +11,6 @@
 namespace ballast::cpu {
 namespace {
 
-constexpr int64_t kMaxThreadMemory = 512 << 10;
 // An op that moves more than this runs at the speed of memory, not of a cache.
 constexpr int64_t kCacheBytes = 48 << 20;
 // Gathering gains from prefetching sooner.
@@ -20,10 +19,10 @@ constexpr int64_t kShortBlockBytes = 1024;
 // Any cache holds this many.
 constexpr int64_t kFewElements = 1 << 16;
 
-class ThreadState {
+class Machines {
  public:
   // Each set is kept in order of last use.
-  Machine& machine(const Program& program, Role role, uint32_t uniform_inputs) {
+  Machine& find(const Program& program, Role role, uint32_t uniform_inputs) {
     const Key key{program.id, uniform_inputs, role};
     auto& set = sets_[program.id % sets_.size()];
     if (set.front().machine != nullptr && set.front().key == key) return *set.front().machine;
@@ -34,12 +33,6 @@ class ThreadState {
     }
     std::rotate(set.begin(), found, found + 1);
     return *set.front().machine;
-  }
-
-  std::byte* memory(int64_t bytes) {
-    const size_t lines = whole_lines(bytes) / sizeof(CacheLine);
-    if (memory_.size() < lines) memory_ = Buffer(lines);
-    return bytes_of(memory_);
   }
 
  private:
@@ -56,7 +49,6 @@ class ThreadState {
 
   std::array<std::array<Entry, 4>, 32> sets_;
   Machine::Registers registers_;
-  Buffer memory_;
 };
 
 std::optional<Combiner> make_combiner(const Program& program, Role role, std::shared_ptr<Buffer>& registers) {
@@ -86,7 +78,7 @@ Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
     for (int axis = 0; axis < op.shape.rank(); ++axis) strides |= op.inputs[i].strides[axis];
     if (strides == 0) uniform_inputs |= 1U << i;
   }
-  Machine& machine = PerThread<ThreadState>::get().machine(op.program, role, uniform_inputs);
+  Machine& machine = PerThread<Machines>::get().find(op.program, role, uniform_inputs);
   machine.bind(op, role, output_rank);
   return machine;
 }
@@ -286,11 +278,6 @@ void Machine::finish(Items items, int64_t start, int64_t count) {
     run_into_outputs(*finish_, start + done, std::min(count - done, finish_->capacity()));
   }
 }
-
-OpMemory::OpMemory(Workspace& workspace, int64_t bytes)
-    : pooled_(bytes > kMaxThreadMemory ? workspace.scratch(bytes) : nullptr),
-      memory_(pooled_ != nullptr ? static_cast<std::byte*>(pooled_.get())
-                                 : PerThread<ThreadState>::get().memory(bytes)) {}
 
 bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other) {
   int votes = 0;

@@ -90,16 +90,7 @@ class Machine {
   bool streams_ = false;
 };
 
-// Memory for the length of one op: the calling thread's own while it is small, and else from the device's pool.
-class OpMemory {
- public:
-  OpMemory(Workspace& workspace, int64_t bytes);
-  [[nodiscard]] std::byte* get() const { return memory_; }
-
- private:
-  Scratch pooled_;
-  std::byte* memory_;
-};
+inline std::byte* bytes_of(const Scratch& scratch) { return static_cast<std::byte*>(scratch.get()); }
 
 // Whether the operands' elements lie closer together along `axis` than along `other`, on the whole.
 bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other);

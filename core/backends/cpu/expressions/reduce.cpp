@@ -165,9 +165,9 @@ class Reducer {
 
 // For many groups: each task takes some, through all passes.
 void share_groups(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, int64_t room) {
-  const OpMemory memory(workspace, room * std::min<int64_t>(tasks, thread_count()));
+  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
   for_each_range(groups.count(), tasks, [&](int64_t first, int64_t end, int worker) {
-    Reducer reducer(plan, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), memory.get() + worker * room);
+    Reducer reducer(plan, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), bytes_of(memory) + worker * room);
     groups.for_each(first, end, [&](const Window& group) {
       reducer.enter(group);
       reducer.reduce_group();
@@ -183,12 +183,12 @@ void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspac
   Plan helping = plan;
   helping.tiles = 1;  // the partials are the caller's
   const int64_t helper_room = Reducer::room(helping, machine.combiner());
-  const OpMemory memory(workspace, room + helper_room * std::min<int64_t>(tasks, thread_count()));
-  Reducer reducer(plan, machine, memory.get());
+  const Scratch memory = workspace.scratch(room + helper_room * std::min<int64_t>(tasks, thread_count()));
+  Reducer reducer(plan, machine, bytes_of(memory));
   groups.for_each(0, groups.count(), [&](const Window& group) {
     for_each_range(plan.tiles, tasks, [&](int64_t first, int64_t end, int worker) {
       Reducer helper(helping, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank),
-                     memory.get() + room + worker * helper_room);
+                     bytes_of(memory) + room + worker * helper_room);
       helper.enter(group);
       helper.first_pass(first, end, reducer.partials());
     });
@@ -204,8 +204,8 @@ void CpuQueue::run(const Reduce& op) {
   Machine& machine = Machine::prepare(op, Role::reduce, op.kept_rank);
   Plan plan(op);
   if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost()) == 1) {
-    const OpMemory memory(workspace(), Reducer::room(plan, machine.combiner()));
-    Reducer reducer(plan, machine, memory.get());
+    const Scratch memory = workspace().scratch(Reducer::room(plan, machine.combiner()));
+    Reducer reducer(plan, machine, bytes_of(memory));
     reducer.reduce_group();
     return reducer.write_group();
   }

@@ -231,14 +231,14 @@ void scan_along(const Scan& op, Machine& machine, Workspace& workspace) {
   const Combiner& combiner = machine.combiner();
   if (tile_tasks > line_tasks) {
     const int64_t round = tile_tasks * std::max<int64_t>(kRoundBytesPerThread / combiner.room(Tile::count()), 1);
-    const OpMemory memory(workspace, combiner.room(LineScanner::count(length, tile_tasks, round)));
-    LineScanner scanner(op, machine, memory.get(), tile_tasks, round);
+    const Scratch memory = workspace.scratch(combiner.room(LineScanner::count(length, tile_tasks, round)));
+    LineScanner scanner(op, machine, bytes_of(memory), tile_tasks, round);
     return lines.for_each(0, lines.count(), [&](const Window& line) { scanner.scan(line); });
   }
   const int64_t room = combiner.room(LineScanner::count(length, 1, 1));
-  const OpMemory memory(workspace, room * std::min<int64_t>(line_tasks, thread_count()));
+  const Scratch memory = workspace.scratch(room * std::min<int64_t>(line_tasks, thread_count()));
   for_each_range(lines.count(), line_tasks, [&](int64_t first, int64_t end, int worker) {
-    LineScanner scanner(op, Machine::prepare(op, Role::scan, op.shape.rank()), memory.get() + worker * room, 1, 1);
+    LineScanner scanner(op, Machine::prepare(op, Role::scan, op.shape.rank()), bytes_of(memory) + worker * room, 1, 1);
     lines.for_each(first, end, [&](const Window& line) { scanner.scan(line); });
   });
 }
@@ -278,11 +278,11 @@ void scan_across(const Scan& op, Machine& machine, Workspace& workspace, int64_t
   const int64_t tasks = task_count(groups.count(), groups.tile().product() * machine.cost());
   const int64_t count = machine.block() + Path::count(op.shape.back(), width);
   const int64_t room = machine.combiner().room(count);
-  const OpMemory memory(workspace, room * std::min<int64_t>(tasks, thread_count()));
+  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
   for_each_range(groups.count(), tasks, [&](int64_t first, int64_t end, int worker) {
     Machine& own = Machine::prepare(op, Role::scan, op.shape.rank());
     Components components;
-    own.combiner().lay_out(components, memory.get() + worker * room, count);
+    own.combiner().lay_out(components, bytes_of(memory) + worker * room, count);
     groups.for_each(first, end, [&](const Window& group) { scan_group(op, own, group, {components.data()}); });
     own.publish();
   });
