@@ -47,11 +47,19 @@ struct Tile {
   // Adds `depth` columns of a times as many rows of b.
   [[gnu::always_inline]] void add_products(int64_t depth, const T* a, int64_t a_step, const T* b, int64_t b_step,
                                            int64_t b_across, typename P::Bits turn) {
-#pragma GCC unroll 2
-    for (; depth > 0; --depth, a += a_step, b += b_step) {
+    const auto add_one = [&]() __attribute__((always_inline)) {
       const Column column = load(a);
 #pragma GCC unroll 8
       for (int j = 0; j < kColumns; ++j) add_product(j, column, b[j * b_across], turn);
+      a += a_step;
+      b += b_step;
+    };
+    // Unrolled, a complex tile would run out of registers.
+    if constexpr (kIsComplex<T>) {
+      for (; depth > 0; --depth) add_one();
+    } else {
+#pragma GCC unroll 2
+      for (; depth > 0; --depth) add_one();
     }
   }
 };
