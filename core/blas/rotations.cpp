@@ -54,6 +54,9 @@ void check_rotation_part(const Elementwise& call, const Value& part, std::string
   broadcast_to(*part.array, shape, name);
 }
 
+// The parts of a contiguous complex array, in one line.
+Array as_reals(const Array& z) { return z.view_as(real_part(z.dtype()), {2 * z.size()}, {1}, 2 * z.offset()); }
+
 // The five entries of a modified rotation.
 std::array<Array, 5> entries(const Array& param) {
   return {select(param, -1, 0), select(param, -1, 1), select(param, -1, 2), select(param, -1, 3), select(param, -1, 4)};
@@ -67,6 +70,13 @@ void rot(Stream* stream, InOut x, InOut y, const Value& c, const Value& s) {
   call.output(y, "y", x.shape());
   check_rotation_part(call, c, "c", real_part(x.dtype()), x.shape());
   check_rotation_part(call, s, "s", x.dtype(), x.shape());
+  // A real rotation turns real and imaginary parts alike.
+  const auto is_real_number = [](const Value& part) {
+    return part.array == nullptr && part.scalar.kind != Kind::complex;
+  };
+  if (is_complex(x.dtype()) && is_real_number(c) && is_real_number(s) && x.is_contiguous() && y.is_contiguous()) {
+    return rot(stream, as_reals(x), as_reals(y), c, s);
+  }
   call.map("x, y, c, s => (c * x + s * y, c * y - conj(s) * x)", {x, y, c, s}, {}, {&x, &y});
 }
 

@@ -61,7 +61,7 @@ template <int kLines, class T, class Stored>
 [[gnu::always_inline]] inline void add_dots(T* sums, std::array<const Stored*, kLines> lines, const T* x, Range range,
                                             bool conjugate) {
   using Wide = Pack<T, kLanes<T>>;
-  constexpr int kChains = kLines == 1 ? 4 : 2;
+  constexpr int kChains = kLines == 1 ? 4 : kIsComplex<T> ? 1 : 2;
   const auto add = [&]<class P>(P* chain, int64_t i) __attribute__((always_inline)) {
     const P value = P::load(x + i);
 #pragma GCC unroll 4
@@ -70,11 +70,17 @@ template <int kLines, class T, class Stored>
   int64_t i = range.first;
   Wide wide[kLines]{};
   if (range.size() >= 2 * kChains * Wide::kSize) {
-    Wide chains[kChains][kLines]{};
+    typename Wide::Dot chains[kChains][kLines];
     for (; i + kChains * Wide::kSize <= range.end; i += kChains * Wide::kSize) {
-      unrolled<kChains>([&](int chain) __attribute__((always_inline)) { add(chains[chain], i + chain * Wide::kSize); });
+      unrolled<kChains>([&](int chain) __attribute__((always_inline)) {
+        const int64_t at = i + chain * Wide::kSize;
+        unrolled<kLines>([&](int l) __attribute__((always_inline)) {
+          chains[chain][l].add(Wide::load(x + at), Wide::load(lines[l] + at));
+        });
+      });
     }
-    unrolled<kChains * kLines>([&](int k) { wide[k % kLines] = wide[k % kLines] + chains[k / kLines][k % kLines]; });
+    unrolled<kChains * kLines>(
+        [&](int k) { wide[k % kLines] = wide[k % kLines] + chains[k / kLines][k % kLines].total(conjugate); });
   }
   for (; i + Wide::kSize <= range.end; i += Wide::kSize) add(wide, i);
   One<T> tails[kLines]{};

@@ -25,31 +25,32 @@ void substitute(const Matrix& a, T* x) {
       solved.store(x + j);
       add_multiples<1, T, T>(x, {columns.at(j)}, {(-solved).sum()}, others.rows_of({j, j + 1}, {0, n}), conjugate);
     });
-  } else if (wide && has_contiguous_rows(a)) {
-    const auto rows = Lines<T>::columns_of(a.transposed());
-    for_each_pivot([=](int64_t i) {
-      T known{};
-      add_dots<1, T, T>(&known, {rows.at(i)}, x, others.cols_of({i, i + 1}, {0, n}), conjugate);
-      divided(One<T>::load(x + i) - One<T>::load(&known), rows.at(i) + i).store(x + i);
-    });
-  } else {
-    // Each unknown waits for the one before, which therefore comes last in its sum, and from a register.
-    const T* start = start_of<T>(a);
-    const int64_t along = a.row_stride + a.col_stride;
-    const int64_t back = lower ? -1 : 1;
-    const int64_t a_back = back * a.col_stride;
-    const auto turn = One<T>::turn(conjugate);
-    One<T> solved{};
-    for_each_pivot([&](int64_t i) {
-      const T* pivot = start + i * along;
-      const int64_t terms = std::min(others.count(), lower ? i : n - 1 - i);
-      auto sum = -One<T>::load(x + i);
-      for (int64_t k = terms; k > 1; --k) sum.add_product(One<T>::load(x + i + k * back), pivot[k * a_back], turn);
-      if (terms > 0) sum.add_product(solved, pivot[a_back], turn);
-      solved = divided(-sum, pivot);
-      solved.store(x + i);
-    });
+    return;
   }
+  // Each unknown waits for the one before, which therefore comes last in its sum, and from a register. A vector that
+  // held any of the last few would wait for their stores to finish.
+  constexpr int64_t kRecent = kIsComplex<T> ? 2 : 4;
+  const bool by_rows = wide && has_contiguous_rows(a);
+  const auto rows = Lines<T>::columns_of(a.transposed());
+  const int64_t back = lower ? -1 : 1;
+  const int64_t across = by_rows ? 1 : a.col_stride;
+  const auto turn = One<T>::turn(conjugate);
+  One<T> solved{};
+  for_each_pivot([&](int64_t i) {
+    const T* pivot = rows.at(i) + i * across;
+    int64_t terms = std::min(others.count(), lower ? i : n - 1 - i);
+    T earlier{};
+    if (by_rows && terms > kRecent) {
+      const Range range = lower ? Range{i - terms, i - kRecent} : Range{i + 1 + kRecent, i + 1 + terms};
+      add_dots<1, T, T>(&earlier, {rows.at(i)}, x, range, conjugate);
+      terms = kRecent;
+    }
+    auto sum = -(One<T>::load(x + i) - One<T>::load(&earlier));
+    for (int64_t k = terms; k > 1; --k) sum.add_product(One<T>::load(x + i + k * back), pivot[k * back * across], turn);
+    if (terms > 0) sum.add_product(solved, pivot[back * across], turn);
+    solved = divided(-sum, pivot);
+    solved.store(x + i);
+  });
 }
 
 template <class T>

@@ -166,6 +166,35 @@ struct Pack {
     }
   }
 
+  // A long sum of products, whose changes of sign wait until the end.
+  class Dot {
+   public:
+    void add(Pack x, Pack factors) {
+      straight_ = fused(x.v, factors.v, straight_);
+      if constexpr (kIsComplex<T>) crossed_ = fused(shuffled<-1, 0, 1>(x.v), factors.v, crossed_);
+    }
+
+    // With x = a + bi and factors p + qi, the sums are of (ap, bq) and (bp, aq).
+    [[nodiscard]] Pack total(bool conjugate) const {
+      if constexpr (kIsComplex<T>) {
+        return {from_both<0>() + Register(Bits(from_both<1>()) ^ turn(conjugate))};
+      } else {
+        return {straight_};
+      }
+    }
+
+   private:
+    template <int kPart>
+    [[nodiscard]] Register from_both() const {
+      return [this]<int... kLane>(std::integer_sequence<int, kLane...>) {
+        return __builtin_shufflevector(straight_, crossed_, (kLane / 2 * 2 + kPart + kLane % 2 * kReals)...);
+      }(std::make_integer_sequence<int, kReals>{});
+    }
+
+    Register straight_{};
+    Register crossed_{};
+  };
+
   // A factor with no imaginary part scales each part alone, so that 1 leaves an infinity as it is.
   [[nodiscard]] Pack scaled(const T& factor) const {
     if constexpr (kIsComplex<T>) {

@@ -21,19 +21,19 @@ void fold(void* accumulator, const void* first, const void* second, int64_t widt
   for (int64_t row = 0, taken = 0; row < rows; row += taken, fresh = false) {
     const auto term = [a = static_cast<const T*>(first), b = static_cast<const T*>(second),
                        start = row * width](int64_t i) { return Term{}(a, b, start + i); };
-    taken = fresh || rows - row < 4 ? 1 : 4;
-    if (fresh) {
+    taken = rows - row < 4 ? 1 : 4;
+    const auto add_rows = [&](auto first_term) __attribute__((always_inline)) {
+      if (taken == 1) {
 #pragma omp simd
-      for (int64_t i = 0; i < width; ++i) lanes[i] = term(i);
-    } else if (taken == 1) {
+        for (int64_t i = 0; i < width; ++i) lanes[i] = first_term(i);
+      } else {
 #pragma omp simd
-      for (int64_t i = 0; i < width; ++i) lanes[i] = plus(lanes[i], term(i));
-    } else {
-#pragma omp simd
-      for (int64_t i = 0; i < width; ++i) {
-        lanes[i] = plus(plus(plus(plus(lanes[i], term(i)), term(i + width)), term(i + 2 * width)), term(i + 3 * width));
+        for (int64_t i = 0; i < width; ++i) {
+          lanes[i] = plus(plus(plus(first_term(i), term(i + width)), term(i + 2 * width)), term(i + 3 * width));
+        }
       }
-    }
+    };
+    fresh ? add_rows(term) : add_rows([&](int64_t i) { return plus(lanes[i], term(i)); });
   }
 }
 

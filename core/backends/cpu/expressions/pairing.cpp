@@ -27,13 +27,19 @@ class Pairer {
     return entry->second;
   }
 
-  // The node for |re| + |im| of a complex input, or else `id` itself.
+  // The node for |re| + |im| of a complex input, or for whether that is nonzero, or else `id` itself.
   NodeId taxicab(NodeId id) {
-    const Node sum = nodes_[id];
-    if (sum.opcode != Opcode::add || !is(sum.operands[0], Opcode::abs) || !is(sum.operands[1], Opcode::abs)) return id;
-    const NodeId real = nodes_[sum.operands[0]].operands[0];
-    const NodeId imag = nodes_[sum.operands[1]].operands[0];
-    return is_input(real, imag) ? call(PairOperation::taxicab, sum.type, {pair(real, imag)}) : id;
+    const Node both = nodes_[id];
+    const bool is_truth = both.opcode == Opcode::bit_or && both.type == DType::boolean;
+    const Opcode each = is_truth ? Opcode::convert : Opcode::abs;
+    if ((!is_truth && both.opcode != Opcode::add) || !is(both.operands[0], each) || !is(both.operands[1], each))
+      return id;
+    const NodeId real = nodes_[both.operands[0]].operands[0];
+    const NodeId imag = nodes_[both.operands[1]].operands[0];
+    if (!is_input(real, imag)) return id;
+    const NodeId size = call(PairOperation::taxicab, nodes_[real].type, {pair(real, imag)});
+    return is_truth ? append({.opcode = Opcode::convert, .type = both.type, .operands = {size, kNoNode, kNoNode}})
+                    : size;
   }
 
   [[nodiscard]] bool multiplies_two_inputs(NodeId id) const {
