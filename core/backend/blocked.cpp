@@ -1,6 +1,7 @@
 #include "backend/blocked.hpp"
 
 #include "base/checked.hpp"
+#include "base/trace.hpp"
 
 namespace ballast::blocked {
 namespace {
@@ -19,6 +20,7 @@ struct Halves {
 };
 
 Halves halve(const Matrix& a, int64_t leaf) {
+  trace::note("kernel=halving");
   const int64_t cut = ceil_div(a.rows, leaf) / 2 * leaf;
   Range early{0, cut};
   Range late{cut, a.rows - cut};

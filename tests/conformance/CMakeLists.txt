@@ -1,5 +1,5 @@
-add_library(conformance_harness STATIC case.cpp examples.cpp families.cpp operand.cpp oracle.cpp placement.cpp
-                                       routine.cpp sampler.cpp trial.cpp)
+add_library(conformance_harness STATIC case.cpp examples.cpp families.cpp kernel_log.cpp operand.cpp oracle.cpp
+                                       placement.cpp routine.cpp sampler.cpp trial.cpp)
 target_link_libraries(conformance_harness PUBLIC ballast_test_support)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
@@ -15,20 +15,20 @@ function(ballast_add_conformance name filter)
 endfunction()
 
 set(slow "*AtOrder4096/*:*IndexPast31Bits/*:Largest.*")
-ballast_add_conformance(cpu "-${slow}:Rules.*" BALLAST_TEST_DEVICES=cpu)
+ballast_add_conformance(cpu "-${slow}:*Rules.*" BALLAST_TEST_DEVICES=cpu)
 foreach(isa IN ITEMS baseline avx2)
   ballast_add_conformance(cpu_${isa} "Routines.*:Known*:SameBits.*-${slow}"
                           BALLAST_TEST_DEVICES=cpu BALLAST_CPU_ISA=${isa} BALLAST_TEST_EFFORT=25)
 endforeach()
 foreach(backend IN ITEMS opencl cuda)
-  ballast_add_conformance(${backend} "*/${backend}*-${slow}:Rules.*")
+  ballast_add_conformance(${backend} "*/${backend}*-${slow}:*Rules.*")
 endforeach()
 
 set(log "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}")
-ballast_add_conformance(rules "Rules.*" "${log}/rules.log")
+ballast_add_conformance(rules "*Rules.*:LargeOffsets.VendorSizedProducts/cpu" "${log}/rules.log")
 
 # Where OpenCL runs on a processor, only this tuning reaches CLBlast and the kernels' shapes for GPUs.
-ballast_add_conformance(opencl_tuned_for_gpu "Rules.*/opencl*:Largest.ComplexProducts/opencl*"
+ballast_add_conformance(opencl_tuned_for_gpu "*Rules.*/opencl*:Largest.ComplexProducts/opencl*"
                         BALLAST_OPENCL_TUNING=gpu "${log}/tuned.log")
 
 ballast_add_conformance(long "Routines.*:${slow}" BALLAST_TEST_EFFORT=1000 "${log}/long.log")

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include "conformance/examples.hpp"
+#include "conformance/kernel_log.hpp"
 
 namespace ballast::test {
 namespace {
@@ -105,7 +106,9 @@ TEST_P(LargeOffsets, VendorSizedProducts) {
   constexpr int64_t kOrder = 256;
   const Array fractions = filled({kOrder, kOrder}, 0.125, dtype_);
   const Array spread = view(buffer_, {kOrder, kOrder}, {kFar / (kOrder - 1) + 1, 1});
+  kernel_log::clear();
   gemm(fractions, fractions, spread);
+  EXPECT_TRUE(kernel_log::shows(backend() == "cpu" ? "split openblas" : ""));
   EXPECT_TRUE(holds_only(spread, 4));
   const Array c = filled({kOrder, kOrder}, kNaN, dtype_);
   gemm(spread, transpose(spread), c);

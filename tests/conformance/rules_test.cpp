@@ -1,10 +1,8 @@
 // Work on both sides of each rule by which a back end picks a kernel. The call log shows that the kernel ran, and the
 // oracle that it was right.
-#include <unistd.h>
-
 #include <cstdlib>
-#include <fstream>
 
+#include "conformance/kernel_log.hpp"
 #include "conformance/sampler.hpp"
 #include "conformance/trial.hpp"
 #include "support/devices.hpp"
@@ -24,59 +22,58 @@ struct Rule {
 
 // clang-format off
 const Rule kRules[] = {
-    {"gemm", {9, 7, 5},          1,    "tiled_gemm",   "tiled_gemm"},
-    {"gemm", {4, 4, 4},          1500, "tiled_gemm",   "small_gemm"},
-    {"gemm", {70, 69, 71},       1,    "tiled_gemm",   "tiled_gemm", "vendor"},
-    {"gemm", {150, 41, 43},      3,    "tiled_gemm",   "tiled_gemm", "vendor"},
-    {"gemm", {150, 131, 141},    1,    "openblas",     "tiled_gemm", "vendor"},
-    {"gemm", {150, 131, 141},    1,    "widened_gemm", "tiled_gemm", "vendor", true},
-    {"gemm", {200, 190, 5},      1,    "tiled_gemm",   "tiled_gemm", "vendor"},
-    {"gemm", {7, 5, 9001},       1,    "tiled_gemm",   "skinny_gemm"},
-    {"gemm", {400, 1, 390},      1,    "lines",        "matvec", "vendor"},
-    {"gemm", {1, 400, 390},      1,    "lines",        "matvec", "vendor"},
-    {"symm", {20, 21, 0},        3,    "tiled_gemm",   "tiled_gemm"},
-    {"symm", {33, 21, 0},        1,    "openblas",     "tiled_gemm", "vendor"},
-    {"symm", {20, 300, 0},       1,    "tiled_gemm",   "tiled_gemm"},
-    {"symm", {100, 90, 0},       3,    "openblas",     "tiled_gemm"},
-    {"hemm", {150, 140, 0},      1,    "openblas",     "tiled_gemm", "vendor"},
-    {"hemm", {400, 5, 0},        1,    "openblas",     "tiled_gemm", "vendor"},
-    {"herk", {0, 20, 21},        1,    "tiled_gemm",   "tiled_gemm"},
-    {"herk", {0, 33, 21},        1,    "openblas",     "tiled_gemm", "vendor"},
-    {"herk", {0, 7, 9001},       1,    "tiled_gemm",   "skinny_gemm"},
-    {"syrk", {0, 100, 90},       3,    "openblas",     "tiled_gemm"},
-    {"her2k", {0, 150, 140},     1,    "openblas",     "tiled_gemm", "vendor"},
-    {"her2k", {0, 400, 5},       1,    "openblas",     "tiled_gemm", "vendor"},
-    {"trmm", {20, 21, 0},        1,    "tiled_trmm",   "small_triangle"},
-    {"trmm", {400, 40, 0},       1,    "halving",      "tiled_gemm", "vendor"},
-    {"trsm", {20, 21, 0},        1,    "tiled_trsm",   "small_triangle"},
-    {"trsm", {4, 4, 0},          1500, "tiled_trsm",   "unrolled_triangle"},
-    {"trsm", {400, 40, 0},       1,    "halving",      "tiled_gemm", "vendor"},
-    {"gemv", {9, 10, 0},         1,    "tiled_gemm",   "matvec"},
-    {"gemv", {4, 4, 0},          1500, "tiled_gemm",   "small_gemm"},
-    {"gemv", {50, 51, 0},        1,    "lines",        "matvec"},
-    {"gemv", {1030, 1027, 0},    1,    "openblas",     "matvec", "vendor"},
-    {"hemv", {0, 9, 0},          1,    "tiled_gemm",   "matvec"},
-    {"hemv", {0, 50, 0},         1,    "lines",        "matvec"},
-    {"hemv", {0, 1030, 0},       1,    "lines",        "matvec", "vendor"},
-    {"gbmv", {400, 390, 0},      1,    "lines",        "matvec"},
-    {"trmv", {0, 20, 0},         1,    "tiled_trmm",   "small_triangle"},
-    {"trmv", {0, 150, 0},        1,    "lines",        "matvec"},
-    {"trsv", {0, 9, 0},          1,    "tiled_trsm",   "small_triangle"},
-    {"trsv", {0, 50, 0},         1,    "lines",        "substitute"},
-    {"trsv", {0, 300, 0},        1,    "halving",      "substitute"},
-    {"tpsv", {0, 150, 0},        1,    "lines",        "substitute"},
-    {"gerc", {150, 140, 0},      1,    "lines",        "rank_update"},
-    {"from_band", {20, 21, 0},   1,    "repack",       "repack"},
+    {"gemm", {9, 7, 5},          1,    "tiled_gemm",         "tiled_gemm"},
+    {"gemm", {4, 4, 4},          1500, "tiled_gemm",         "small_gemm"},
+    {"gemm", {70, 69, 71},       1,    "tiled_gemm",         "tiled_gemm", "vendor"},
+    {"gemm", {150, 41, 43},      3,    "tiled_gemm",         "tiled_gemm", "vendor"},
+    {"gemm", {150, 131, 141},    1,    "openblas",           "tiled_gemm", "vendor"},
+    {"gemm", {150, 131, 141},    1,    "widened_gemm",       "tiled_gemm", "vendor", true},
+    {"gemm", {150, 31, 141},     1,    "tiled_gemm",         "tiled_gemm", "vendor", true},
+    {"gemm", {200, 190, 5},      1,    "tiled_gemm",         "tiled_gemm", "vendor"},
+    {"gemm", {7, 5, 9001},       1,    "tiled_gemm",         "skinny_gemm"},
+    {"gemm", {400, 1, 390},      1,    "lines",              "matvec_along_rows", "vendor"},
+    {"gemm", {1, 400, 390},      1,    "lines",              "matvec_along_rows", "vendor"},
+    {"symm", {20, 21, 0},        3,    "tiled_gemm",         "tiled_gemm"},
+    {"symm", {33, 21, 0},        1,    "openblas",           "tiled_gemm", "vendor"},
+    {"symm", {20, 300, 0},       1,    "tiled_gemm",         "tiled_gemm"},
+    {"symm", {100, 90, 0},       3,    "openblas",           "tiled_gemm"},
+    {"hemm", {150, 140, 0},      1,    "openblas halving",   "tiled_gemm", "vendor"},
+    {"hemm", {400, 5, 0},        1,    "openblas",           "halving tiled_gemm", "vendor"},
+    {"herk", {0, 20, 21},        1,    "tiled_gemm",         "tiled_gemm"},
+    {"herk", {0, 33, 21},        1,    "openblas",           "tiled_gemm", "vendor"},
+    {"herk", {0, 7, 9001},       1,    "tiled_gemm",         "skinny_gemm"},
+    {"syrk", {0, 100, 90},       3,    "openblas",           "tiled_gemm"},
+    {"her2k", {0, 150, 140},     1,    "openblas halving",   "tiled_gemm", "vendor"},
+    {"her2k", {0, 400, 5},       1,    "openblas",           "halving tiled_gemm", "vendor"},
+    {"trmm", {20, 21, 0},        1,    "tiled_trmm",         "small_triangle"},
+    {"trmm", {400, 40, 0},       1,    "halving tiled_trmm", "halving tiled_gemm", "halving vendor"},
+    {"trsm", {20, 21, 0},        1,    "tiled_trsm",         "small_triangle"},
+    {"trsm", {4, 4, 0},          1500, "tiled_trsm",         "unrolled_triangle"},
+    {"trsm", {400, 40, 0},       1,    "halving tiled_trsm", "halving tiled_gemm", "halving vendor"},
+    {"gemv", {9, 10, 0},         1,    "tiled_gemm",         "matvec_down_columns"},
+    {"gemv", {4, 4, 0},          1500, "tiled_gemm",         "small_gemm"},
+    {"gemv", {50, 51, 0},        1,    "lines",              "matvec_along_rows matvec_down_columns"},
+    {"gemv", {1030, 1027, 0},    1,    "openblas",           "matvec_along_rows", "vendor"},
+    {"hemv", {0, 9, 0},          1,    "tiled_gemm",         "matvec_down_columns"},
+    {"hemv", {0, 50, 0},         1,    "lines",              "matvec_along_rows matvec_down_columns"},
+    {"hemv", {0, 1030, 0},       1,    "lines",              "matvec_along_rows", "vendor"},
+    {"gbmv", {400, 390, 0},      1,    "lines",              "matvec_down_columns"},
+    {"trmv", {0, 20, 0},         1,    "tiled_trmm",         "small_triangle"},
+    {"trmv", {0, 150, 0},        1,    "lines",              "matvec_along_rows"},
+    {"trsv", {0, 9, 0},          1,    "tiled_trsm",         "small_triangle"},
+    {"trsv", {0, 50, 0},         1,    "lines",              "substitute"},
+    {"trsv", {0, 300, 0},        1,    "halving lines",      "substitute"},
+    {"tpsv", {0, 150, 0},        1,    "lines",              "substitute"},
+    {"gerc", {150, 140, 0},      1,    "lines",              "rank_update"},
+    {"from_band", {20, 21, 0},   1,    "repack",             "repack"},
 };
 // clang-format on
 
 class Rules : public OnDevice {
  protected:
-  bool has_log() const { return log_ != nullptr && access(log_, W_OK) == 0; }
-
-  // Runs cases with sampled flags and layouts, of which one at least has to reach the rule's kernel.
+  // Runs cases with sampled flags and layouts, of which one at least has to reach each of the rule's kernels.
   void expect_reached(const Rule& rule, std::initializer_list<ballast_dtype> dtypes) const {
-    ASSERT_TRUE(!has_log() || truncate(log_, 0) == 0);
+    kernel_log::clear();
     int64_t index = 0;
     for (const ballast_dtype dtype : dtypes) {
       Case c = plain_sample(routine_named(rule.routine), dtype, rule.sizes, rule.batch, index++);
@@ -84,13 +81,10 @@ class Rules : public OnDevice {
       c.sparse = c.m >= 1000 || c.n >= 1000;
       EXPECT_EQ(computes_in(dtype) ? fault_in(c, device()) : "", "");
     }
-    if (!has_log()) return;
-    std::string lines;
-    std::getline(std::ifstream(log_), lines, '\0');
-    const std::string kernel = backend() == "cpu" ? rule.on_cpu : backend() == "cuda" ? rule.on_cuda : rule.on_opencl;
-    EXPECT_NE(lines.find("kernel=" + kernel), std::string::npos)
-        << rule.routine << " of sizes " << testing::PrintToString(rule.sizes) << " and batch " << rule.batch
-        << " no longer reaches " << kernel << ". If its rule has moved, move the sizes with it.";
+    EXPECT_TRUE(kernel_log::shows(backend() == "cpu"    ? rule.on_cpu
+                                  : backend() == "cuda" ? rule.on_cuda
+                                                        : rule.on_opencl))
+        << rule.routine << " of sizes " << testing::PrintToString(rule.sizes) << " and batch " << rule.batch;
   }
 
   // OpenCL has a vendor's library only for a GPU, and only where it is installed, so any kernel may pass by default.
@@ -99,15 +93,12 @@ class Rules : public OnDevice {
     const bool clblast = tuning != nullptr && tuning == std::string("gpu");
     return {"gemm", {1030, 1027, 1025}, 1, "openblas", clblast ? "vendor" : "", "vendor"};
   }
-
- private:
-  const char* log_ = std::getenv("BALLAST_LOG");
 };
 
 class Largest : public Rules {};
 
 TEST_P(Rules, EachKernelIsReachedAndRight) {
-  if (!has_log()) GTEST_SKIP() << "BALLAST_LOG has to name a file";
+  if (!kernel_log::exists()) GTEST_SKIP() << "BALLAST_LOG has to name a file";
   for (const Rule& rule : kRules) {
     if (rule.in_16_bits) {
       expect_reached(rule, {BALLAST_FLOAT16, BALLAST_BFLOAT16});

@@ -30,6 +30,22 @@ TEST(CpuRules, SmallProducts) {
   expect_conformance({"gemm"}, {{128, 33, 33}, {129, 33, 33}, {33, 192, 33, 2}, {33, 193, 33, 2}, {32, 32, 32, 20}});
 }
 
+// Each width of tile, with and without a narrower one after it; four vectors in one; and prefetching or none.
+TEST(CpuRules, TilesOfSmallItems) {
+  for (int64_t n = 1; n <= 17; ++n) {
+    expect_conformance({"gemm"}, {{n, n, 3, 5}, {4, n, 9, 5}, {n, 4, 9, 5}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
+  }
+  expect_conformance({"gemm"}, {{32, 32, 8, 40},
+                                {32, 32, 9, 40},
+                                {27, 27, 8, 3},
+                                {29, 2, 9, 3},
+                                {2, 29, 9, 3},
+                                {14, 14, 8, 3},
+                                {7, 7, 8, 3},
+                                {16, 16, 16, 200},
+                                {17, 17, 17, 200}});
+}
+
 TEST(CpuRules, SkinnyAndFlatProducts) {
   expect_conformance({"gemm"}, {{32, 3, 3001},
                                 {3, 5, 20001},
@@ -56,6 +72,7 @@ TEST(CpuRules, SymmetricOperands) {
 TEST(CpuRules, Triangles) {
   expect_conformance({"trsm", "trmm"}, {{256, 5, 0}, {5, 257, 0}, {257, 5, 0}, {49, 192, 0}, {32, 32, 0, 20}});
   expect_conformance({"trsm"}, {{192, 300, 0}, {300, 192, 0}}, {BALLAST_FLOAT32});
+  expect_conformance({"trsm", "trmm"}, {{1024, 192, 0}, {1025, 192, 0}}, {BALLAST_FLOAT32});
   expect_conformance({"trsv", "trmv"}, {{12, 12, 0, 3}, {13, 13, 0, 3}, {33, 33, 0}, {128, 128, 0}, {129, 129, 0}});
 }
 

@@ -101,6 +101,90 @@ TEST(Shortcuts, ComplexNumbersRoundAsTheirParts) {
   }
 }
 
+// Two more outputs hide the single loop. The buffers are compared whole, so nothing between the steps may change.
+TEST(Shortcuts, ASingleLoopGivesWhatBlocksDo) {
+  const std::pair<std::string, size_t> bodies[] = {{"x", 1},
+                                                   {"$0 * x", 1},
+                                                   {"$0 * x + y", 1},
+                                                   {"x * y", 1},
+                                                   {"x - y", 1},
+                                                   {"$0", 1},
+                                                   {"conj(y)", 1},
+                                                   {"y, x", 2},
+                                                   {"$0 * x + $1 * y, $0 * y - $1 * x", 2},
+                                                   {"$0 * x + $1 * y, $1 * y - $0 * x", 2},
+                                                   {"x * x + y * y, x * y - y * x", 2}};
+  for (const ballast_dtype dtype : support::kWideFloatDtypes) {
+    for (const int64_t n : {1, 15, 16, 67, 70'001}) {
+      for (const auto& [x_step, y_step] : {std::pair<int64_t, int64_t>{1, 1}, {2, 1}, {1, 3}, {-2, 2}, {-1, -1}}) {
+        for (const auto& [body, outputs] : bodies) {
+          if (n > 100 && &body != &bodies[2].first && outputs == 1) continue;
+          const Array start = make(dtype, noise(12 * n + 2));
+          const auto run = [&, &body = body, outputs = outputs, x_step = x_step, y_step = y_step](bool hidden) {
+            const Array buffer = map({.map = "x => x", .inputs = {start}})[0];
+            const Array x = buffer.view({n}, {x_step}, x_step < 0 ? 3 * n - 1 : 0);
+            const Array y = buffer.view({n}, {y_step}, y_step < 0 ? 6 * n - 1 : 3 * n);
+            Call call{.map = "x, y => (" + body + (hidden ? ", x, y)" : ")"),
+                      .inputs = {x, y},
+                      .captures = {0.6, -0.8},
+                      .outputs = {x, y}};
+            call.outputs.erase(call.outputs.begin() + static_cast<int64_t>(outputs), call.outputs.end());
+            for (int spare = 0; hidden && spare < 2; ++spare)
+              call.outputs.emplace_back(support::create(cpu(), dtype, {n}));
+            map(call);
+            return buffer;
+          };
+          EXPECT_TRUE(same_bits(run(false), run(true))) << body << " of " << n << ' ' << support::dtype_name(dtype)
+                                                        << " in steps of " << x_step << ", " << y_step;
+        }
+      }
+    }
+  }
+}
+
+TEST(Shortcuts, ASumOfProductsInStepsHasTheBitsOfADenseOne) {
+  for (const ballast_dtype dtype : support::kWideFloatDtypes) {
+    for (const int64_t n : {7, 203, 70'001}) {
+      const Array buffer = make(dtype, noise(6 * n));
+      const Array x = buffer.view({n}, {2});
+      const Array y = buffer.view({n}, {-3}, 3 * n - 1);
+      const Arrays dense = map({.map = "x, y => (x, y)", .inputs = {x, y}});
+      for (const char* term : {"x, y => x * y", "x, y => conj(x) * y", "x, y => y * y"}) {
+        const auto sum = [&](const Array& a, const Array& b) {
+          return reduce({.map = term, .combine = kAdd, .inputs = {a, b}})[0];
+        };
+        EXPECT_TRUE(same_bits(sum(x, y), sum(dense[0], dense[1])) && same_bits(sum(dense[0], y), sum(x, dense[1])))
+            << term << " of " << n << ' ' << support::dtype_name(dtype);
+      }
+    }
+  }
+}
+
+// Points on the unit circle keep the product in range. A third component hides that it is one of complex numbers.
+TEST(Shortcuts, AComplexProductRoundsAsItsParts) {
+  for (const ballast_dtype dtype : {BALLAST_COMPLEX64, BALLAST_COMPLEX128}) {
+    for (const Shape& shape : {Shape{5, 1}, {9001, 1}, {70, 37}}) {
+      const Array z = part(make(dtype, noise(2 * shape[0] * shape[1])), "sign").reshaped(shape);
+      const Array whole = reduce({.combine = "z, w => z * w", .inputs = {z}, .axes = Shape{0}})[0];
+      const Arrays apart = reduce({.map = "z => (real(z), imag(z), 1)",
+                                   .combine = "(a, b, p), (c, d, q) => (a*c - b*d, a*d + b*c, p + q)",
+                                   .inputs = {z},
+                                   .axes = Shape{0}});
+      EXPECT_TRUE(same_bits(part(whole, "real"), apart[0]) && same_bits(part(whole, "imag"), apart[1]))
+          << testing::PrintToString(shape);
+    }
+  }
+}
+
+TEST(Shortcuts, AComplexNumberIsTrueIfEitherPartIs) {
+  const Arrays truths =
+      reduce({.combine = "a, b => a || b",
+              .inputs = {Array("complex64 0 -0  0 1e-45  1 -1  nan 0  -inf inf  -0 0").reshaped({6, 1})},
+              .dtype = BALLAST_BOOL,
+              .axes = kLastAxis});
+  EXPECT_EQ(text_of(truths), Array("bool 0 1 1 1 1 0").text());
+}
+
 Array norm(const Array& x) {
   support::Array result;
   check(ballast_nrm2_new(BALLAST_DEFAULT_STREAM, x.handle(), result.receive()));

@@ -22,11 +22,11 @@ endfunction()
 
 add_standin_test(cuda_test cuda_test)
 # With cuda_test, this has NVRTC compile every family of kernels.
-add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:Rules.EachKernel*)
+add_standin_test(conformance conformance --gtest_filter=FiveJobs.*:*Rules.*)
 set_tests_properties(cuda_standin.conformance PROPERTIES ENVIRONMENT "BALLAST_LOG=${CMAKE_CURRENT_BINARY_DIR}/calls.log")
 add_standin_test(expressions expressions --gtest_filter=*SumOfSquares*:*Formulas*:*FirstTie*)
 
-add_standin_test(conformance_long conformance --gtest_filter=*/cuda_0-Rules.*:Largest.*:*AtOrder4096/*)
+add_standin_test(conformance_long conformance --gtest_filter=*/cuda_0-*Rules.*:Largest.*:*AtOrder4096/*)
 add_standin_test(expressions_long expressions --gtest_filter=*/cuda_0)
 set_tests_properties(cuda_standin.conformance_long cuda_standin.expressions_long PROPERTIES LABELS long TIMEOUT 7200)
 

@@ -67,16 +67,10 @@ void run_lines(Queue& queue, const Op& op) {
 }
 
 template <class Op>
-void run_halves(Queue& queue, const Op& op, int64_t leaf) {
-  trace::note("kernel=halving");
-  blocked::by_halving(queue, op, leaf);
-}
-
-template <class Op>
 void run_triangular(Queue& queue, const Op& op, bool solves) {
   const bool wide = op.b.cols >= own::kWideSweep;
   if (op.a.rows > (wide ? 2 * kWideTriangleLeaf : kTriangleLeaf)) {
-    return run_halves(queue, op, wide ? kWideTriangleLeaf : kTriangleLeaf);
+    return blocked::by_halving(queue, op, wide ? kWideTriangleLeaf : kTriangleLeaf);
   }
   trace::note(solves ? "kernel=tiled_trsm" : "kernel=tiled_trmm");
   own::sweep(queue.workspace(), {{op, op.alpha, op.a, op.b}, solves});
@@ -104,13 +98,13 @@ void CpuQueue::run(const Gemm& op) {
 
 void CpuQueue::run(const Symm& op) {
   if (!suits_tiles(op, op.a.rows) && suits_vendor(op)) return run_vendor(op);
-  if (op.a.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
+  if (op.a.rows > kStructuredLeaf) return blocked::by_halving(*this, op, kStructuredLeaf);
   run_tiles(*this, {op, op.alpha, op.a, op.b, op.beta, op.c, op.dtype});
 }
 
 void CpuQueue::run(const RankK& op) {
   if (!suits_tiles(op, op.c.rows) && suits_vendor(op)) return run_vendor(op);
-  if (op.c.rows > kStructuredLeaf) return run_halves(*this, op, kStructuredLeaf);
+  if (op.c.rows > kStructuredLeaf) return blocked::by_halving(*this, op, kStructuredLeaf);
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto primed = [hermitian](const Matrix& a) { return a.transposed().conjugated(hermitian); };
   run_tiles(*this, {op, op.alpha, op.a, primed(op.b.value_or(op.a)), op.beta, op.c, op.dtype});
@@ -140,7 +134,7 @@ void CpuQueue::run(const TriangularMatVec& op) {
 
 void CpuQueue::run(const TriangularSolveVec& op) {
   const bool full = op.a.packing == Packing::full;
-  if (full && op.a.rows > kSubstitutionLeaf) return run_halves(*this, op, kSubstitutionLeaf);
+  if (full && op.a.rows > kSubstitutionLeaf) return blocked::by_halving(*this, op, kSubstitutionLeaf);
   if (!full || op.a.rows > kShortRow) return run_lines(*this, op);
   run(Trsm{op, kOne, op.a, blocked::as_column(op.x)});
 }

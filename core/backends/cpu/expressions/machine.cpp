@@ -237,7 +237,10 @@ void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
 }
 
 // Gathering for a dense output is vectorised, and beats a loop over single elements. Scattering is not.
-bool Machine::map_in_one_loop(const SingleLoop& loop, int64_t start, int64_t count) {
+bool Machine::map_in_one_loop(int64_t start, int64_t end) {
+  if (!map_.single_loop()) return false;
+  const SingleLoop& loop = *map_.single_loop();
+  const int64_t count = end - start;
   SingleLoop::Lines lines;
   Line* next = lines.data();
   bool dense = true;
@@ -264,7 +267,6 @@ bool Machine::map_in_one_loop(const SingleLoop& loop, int64_t start, int64_t cou
 }
 
 void Machine::map(int64_t start, int64_t end) {
-  if (map_.single_loop() && map_in_one_loop(*map_.single_loop(), start, end - start)) return;
   for (int64_t count = 0; start < end; start += count) {
     count = next_block(end - start);
     set_inputs(start, count, padded(count));

@@ -52,6 +52,8 @@ class Machine {
   void search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.
   void map(int64_t start, int64_t end);
+  // The same with no blocks, if the program and the operands suit that. False if it has done nothing.
+  bool map_in_one_loop(int64_t start, int64_t end);
   // Writes outputs [start, start + count) from their accumulators.
   void finish(Items items, int64_t start, int64_t count);
 
@@ -65,7 +67,6 @@ class Machine {
   void stream_outputs(const ExpressionOp& op);
   void plan_prefetching(Role role, int64_t elements);
   // Each does nothing, and gives false, where it does not suit the operands.
-  bool map_in_one_loop(const SingleLoop& loop, int64_t start, int64_t count);
   bool fold_in_steps(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
   bool fold_norm(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);

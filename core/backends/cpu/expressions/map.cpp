@@ -30,7 +30,7 @@ std::optional<int> transposed_axis(const Map& op) {
 }
 
 void map_in_tiles(const Map& op, int row_axis, int64_t cost) {
-  trace::note("kernel=tiled_map");
+  trace::note("kernel=map_tiled");
   Dims tile = Dims::filled(op.shape.rank(), 1);
   tile[row_axis] = std::min(op.shape[row_axis], kTileRows);
   tile.back() = std::min(op.shape.back(), kTileCols * std::max<int64_t>(kChunk / tile[row_axis], 1));
@@ -58,7 +58,11 @@ void CpuQueue::run(const Map& op) {
 
   for_each_range(units, tasks, [&](int64_t first, int64_t end, int worker) {
     Machine& own = worker == 0 ? machine : Machine::prepare(op, Role::map, op.shape.rank());
-    own.map(first * kTaskUnit, std::min(end * kTaskUnit, size));
+    const int64_t start = first * kTaskUnit;
+    const int64_t stop = std::min(end * kTaskUnit, size);
+    const bool is_done = own.map_in_one_loop(start, stop);
+    if (!is_done) own.map(start, stop);
+    if (worker == 0 && first == 0) trace::note(is_done ? "kernel=single_loop" : "kernel=blocks");
     own.publish();
   });
 }

@@ -204,6 +204,7 @@ void CpuQueue::run(const Reduce& op) {
   Machine& machine = Machine::prepare(op, Role::reduce, op.kept_rank);
   Plan plan(op);
   if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost()) == 1) {
+    trace::note("kernel=reduce_along");
     const Scratch memory = workspace().scratch(Reducer::room(plan, machine.combiner()));
     Reducer reducer(plan, machine, bytes_of(memory));
     reducer.reduce_group();
@@ -211,7 +212,7 @@ void CpuQueue::run(const Reduce& op) {
   }
   const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine));
   plan.width = groups.tile().first(op.kept_rank).product();
-  trace::note("kernel=reduce width=", plan.width);
+  trace::note(plan.width == 1 ? "kernel=reduce_along" : "kernel=reduce_across");
   const int64_t item_cost = plan.width * machine.cost();
   const int64_t group_tasks = task_count(groups.count(), plan.length * item_cost);
   const int64_t tile_tasks = task_count(plan.tiles, op.passes[0].tile() * item_cost);
