@@ -25,12 +25,15 @@ struct ExpressionRule {
 // clang-format off
 const ExpressionRule kRules[] = {
     {Work::copy,   3,   201, {201, 1}, "single_loop",   "map_serial", "map"},
+    {Work::copy,   3,   255, {300, 1}, "blocks",        "map_serial", "map"},
+    {Work::copy,   3,   256, {300, 1}, "single_loop",   "map_serial", "map"},
     {Work::copy,   3,   201, {402, 2}, "blocks",        "map_serial", "map"},
     {Work::copy,   70,  127, {1, 70},  "blocks",        "map_strips", "map_tiled"},
     {Work::copy,   70,  128, {1, 70},  "map_tiled",     "map_strips", "map_tiled"},
     {Work::copy,   7,   128, {1, 7},   "map_tiled",     "map_serial", "map"},
     {Work::sum,    1,   300, {300, 1}, "reduce_along",  "reduce_along"},
-    {Work::sum,    40,  300, {300, 1}, "reduce_along",  "reduce_along"},
+    {Work::sum,    40,  300, {300, 1}, "reduce_rows",   "reduce_along"},
+    {Work::sum,    3,  5000, {5000, 1}, "reduce_along", "reduce_along"},
     {Work::sum,    40,  300, {1, 40},  "reduce_across", "reduce_across"},
     {Work::sum,    300, 9,   {9, 1},   "reduce_across", "reduce_across", "reduce_short_rows"},
     {Work::cumsum, 3,   300, {300, 1}, "scan_along",    "scan_along"},

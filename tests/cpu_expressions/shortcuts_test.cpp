@@ -51,7 +51,7 @@ TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
   const std::string tie = "v == w || isnan(v) && isnan(w) ? ";
   const std::vector<std::string> orders{tie + "i < j : v > w || isnan(v)", tie + "i < j : v < w || isnan(v)",
                                         tie + "i > j : v > w || isnan(v)", tie + "i < j : v > w || isnan(w)"};
-  for (const int64_t n : {1, 31, 67, 1000, 40'003}) {
+  for (const int64_t n : {1, 31, 95, 96, 1000, 40'003}) {
     // The rows have many ties, two NaNs, only zeros of both signs, and their extremes at the ends.
     std::vector<double> values = noise(4 * n);
     for (double& value : values) value = std::round(value * 50);
@@ -64,6 +64,7 @@ TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
       for (const std::string& order : orders) {
         expect_same_choice(x.reshaped({4, n}), order);
         expect_same_choice(x.view({n}, {-1}, n - 1), order);
+        expect_same_choice(x.view({n, 4}, {1, n}), order);
       }
       if (dtype != BALLAST_FLOAT32 && dtype != BALLAST_FLOAT64) continue;
       for (const char* key : {"abs(x)", "-abs(x)"}) {
@@ -155,6 +156,39 @@ TEST(Shortcuts, ASumOfProductsInStepsHasTheBitsOfADenseOne) {
         };
         EXPECT_TRUE(same_bits(sum(x, y), sum(dense[0], dense[1])) && same_bits(sum(dense[0], y), sum(x, dense[1])))
             << term << " of " << n << ' ' << support::dtype_name(dtype);
+      }
+    }
+  }
+}
+
+// Every number of lanes, with and without a ragged end, in rows that follow each other and rows that lie apart.
+TEST(Shortcuts, RowsReduceAsTheTreeDoes) {
+  const std::array<std::string, 3> spellings[] = {{"x => x", kAdd, "a, b => a - -b"},
+                                                  {"x => x * x", kAdd, "a, b => a - -b"},
+                                                  {"x => abs(x)", kAdd, "a, b => a - -b"},
+                                                  {"x => 3 * x + 1", kAdd, "a, b => a - -b"},
+                                                  {"x => x", "a, b => max(a, b)", "a, b => -min(-a, -b)"},
+                                                  {"x => x", "a, b => min(a, b)", "a, b => -max(-a, -b)"}};
+  for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64}) {
+    for (const int64_t n : {16, 17, 31, 32, 37, 70, 128, 170, 255, 256, 601, 1500, 2048, 4080, 4081}) {
+      const int64_t rows = n < 100 ? 300 : 7;
+      // The second row has a NaN, which must not reach the first. The third has only zeros, of both signs.
+      std::vector<double> values = noise(rows * (n + 3));
+      values[n + 3] = NAN;
+      for (int64_t i = 2 * n; i < 3 * n + 6; ++i) values[i] = i % 5 == 0 ? 0.0 : -0.0;
+      for (const int64_t pitch : {n, n + 3}) {
+        const Array x = make(dtype, values).view({rows, n}, {pitch, 1});
+        for (const auto& [term, plain, hidden] : spellings) {
+          const auto totals = [&, &term = term](const std::string& combine) {
+            return reduce({.map = term,
+                           .combine = combine,
+                           .finish = "s => isnan(s) ? 99 : s",
+                           .inputs = {x},
+                           .axes = kLastAxis})[0];
+          };
+          EXPECT_TRUE(same_bits(totals(plain), totals(hidden)))
+              << term << ", " << plain << " over " << n << " of " << pitch;
+        }
       }
     }
   }

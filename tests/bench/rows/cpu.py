@@ -124,6 +124,46 @@ def batched_trsm(n: int, with_numpy: bool = False, as_in_fortran: bool = False) 
     return Contest(ours, peers, 3 * b.nbytes, count * n**3 * b.itemsize / 4)
 
 
+def beside_array_libraries(
+    shapes: list[tuple[int, ...]], ours: str, in_numpy: str, in_torch: str, operations: int = 0
+) -> Contest:
+    """Each statement reads a, and perhaps b, and writes out, whose shape is the last."""
+    arrays = [data.random(*shape, salt=salt) for salt, shape in enumerate(shapes)]
+    if "argmax" in ours:
+        arrays[-1] = np.empty(shapes[-1], np.int64)
+
+    def runner(statement: str, convert: Callable[[np.ndarray], Any], **modules: Any) -> race.Runner:
+        operands = dict(zip([*"ab"[: len(arrays) - 1], "out"], map(convert, arrays), strict=True))
+        return race.python(
+            eval(f"lambda: {statement}", operands | modules), lambda: arrays[-1], partial(arrays[-1].fill, 0)
+        )
+
+    peers = {
+        "NumPy": lambda: runner(in_numpy, np.asarray, np=np),
+        "PyTorch": lambda: runner(in_torch, module("torch").from_numpy, torch=module("torch")),
+    }
+    return Contest(runner(ours, bl.from_dlpack, bl=bl), peers, sum(each.nbytes for each in arrays), operations)
+
+
+def _awkward_shapes() -> Iterator[Row]:
+    """Work that the vendor runs far from the floor, or lacks."""
+
+    def row(name: str, shapes: list[tuple[int, ...]], *statements: str, operations: int = 0) -> Row:
+        return Row(name, partial(beside_array_libraries, shapes, *statements, operations))
+
+    batch = [(250_000, 8, 8), (250_000, 8), (250_000, 8)]
+    in_torch = "torch.bmm(a, b[..., None], out=out[..., None])"
+    yield row("batched gemv, 8×8", batch, "bl.gemv(a, b, out)", "np.matvec(a, b, out=out)", in_torch)
+    products = ("bl.gemm(a, b, out)", "np.matmul(a, b, out=out)", "torch.mm(a, b, out=out)")
+    for m, n, k in ((2_000_000, 6, 6), (6, 6, 2_000_000), (4000, 8, 4000)):
+        yield row(f"gemm, {m:,}×{k:,} by {k:,}×{n}", [(m, k), (k, n), (m, n)], *products, operations=2 * m * n * k)
+    copies = ("out.assign(a.T)", "np.copyto(out, a.T)", "out.copy_(a.T)")
+    yield row("transposing copy, 4000×3000", [(4000, 3000), (3000, 4000)], *copies)
+    for name, shape, axis in (("sum", (100_000, 170), 1), ("sum", (100_000, 170), 0), ("argmax", (4000, 4000), 0)):
+        calls = (f"{library}.{name}(a, axis={axis}, out=out)" for library in ("bl", "np", "torch"))
+        yield row(f"{name} along axis {axis} of {shape[0]:,}×{shape[1]:,}", [shape, (shape[1 - axis],)], *calls)
+
+
 def _large(device: bl.Device, name: str, dtype: str, layout: Any, n: int) -> Contest:
     return blas_contest(Case(name, dtype, layout, dict.fromkeys("mnk", n)), device, "OpenBLAS", blas.openblas)
 
@@ -145,6 +185,7 @@ def rows(device: bl.Device) -> Iterator[Row]:
     for n in (8, 32):
         prepare = partial(batched_trsm, n, as_in_fortran=True)
         yield Row(f"batched trsm, {n}×{n}, float64, column-major", prepare, [faster(2, "MKL")])
+    yield from _awkward_shapes()
     for names, n in (("gemv symv trsv ger", 4000), ("gemm symm syrk trmm trsm", 1500)):
         for name in names.split():
             for dtype, layout in (("float32", "row-major"), ("float64", "column-major")):

@@ -41,10 +41,25 @@ T negate(T a) {
   return static_cast<T>(-static_cast<Wrapping<T>>(a));
 }
 
+// Vectors of floats serve as well as floats, from here to `maximum`.
+template <class T>
+constexpr bool kIsFloats = !std::is_integral_v<T>;
+
+template <class T>
+auto bits_of(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::bit_cast<Bits<T>>(value);
+  } else {
+    return std::bit_cast<decltype(value < value)>(value);
+  }
+}
+
 template <class T>
 T magnitude(T a) {
   if constexpr (std::is_floating_point_v<T>) {
     return std::fabs(a);
+  } else if constexpr (kIsFloats<T>) {
+    return std::bit_cast<T>(bits_of(a) & ~bits_of(-T{}));
   } else if constexpr (std::is_signed_v<T>) {
     return a < 0 ? negate(a) : a;
   } else {
@@ -55,8 +70,8 @@ T magnitude(T a) {
 // The two choices differ only for zeros of either sign or with a NaN. Their union keeps a minus, and keeps a NaN one.
 template <class T>
 T minimum(T a, T b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(std::bit_cast<Bits<T>>(a < b ? a : b) | std::bit_cast<Bits<T>>(b < a ? b : a));
+  if constexpr (kIsFloats<T>) {
+    return std::bit_cast<T>(bits_of(a < b ? a : b) | bits_of(b < a ? b : a));
   } else {
     return a < b ? a : b;
   }
@@ -65,10 +80,10 @@ T minimum(T a, T b) {
 // As `minimum`, but a minus is kept only where both choices have it.
 template <class T>
 T maximum(T a, T b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    const auto first = std::bit_cast<Bits<T>>(a > b ? a : b);
-    const auto second = std::bit_cast<Bits<T>>(b > a ? b : a);
-    return std::bit_cast<T>((first | second) ^ ((first ^ second) & std::bit_cast<Bits<T>>(T{-0.0})));
+  if constexpr (kIsFloats<T>) {
+    const auto first = bits_of(a > b ? a : b);
+    const auto second = bits_of(b > a ? b : a);
+    return std::bit_cast<T>((first | second) ^ ((first ^ second) & bits_of(-T{})));
   } else {
     return a > b ? a : b;
   }

@@ -36,7 +36,7 @@ std::optional<Opcode> sole_operation(const Function& combine, size_t component) 
 
 Combiner::Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Buffer>& registers) {
   for (const DType type : program.accumulator) {
-    parts_.push_back({register_bytes(type), BALLAST_CHOSEN_ISA(rectangle_copy)(register_bytes(type))});
+    parts_.push_back({register_bytes(type), BALLAST_CHOSEN_ISA(rectangle_copy)(register_bytes(type)), type});
   }
   if (find_kernels(program, absorb_terms)) return;
   terms_ = program.map.results;
@@ -54,6 +54,7 @@ bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
     Part& part = parts_[i];
     part.of_items = item_kernels(*opcode, program.accumulator[i]);
     if (part.of_items.fold == nullptr) return false;
+    part.operation = *opcode;
     only_adds_ &= opcode == Opcode::add;
     part.running_sum = BALLAST_CHOSEN_ISA(running_sum_kernels)(program.accumulator[i]);
     const Node& last = program.map.nodes[program.map.results[i]];
@@ -63,6 +64,7 @@ bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
       part.of_terms = part.of_items;
       terms_.push_back(program.map.results[i]);
     } else {
+      part.absorbed = last.opcode;
       terms_.push_back(last.operands[0]);
       if (last.operands[1] != kNoNode) terms_.push_back(last.operands[1]);
     }
@@ -107,6 +109,10 @@ void Combiner::interpret(Items result, Items earlier, Items later, int64_t count
 }
 
 void Combiner::combine(Items result, Items earlier, Items later, int64_t count) {
+  if (pick_ != nullptr) {
+    const auto candidates = [this](Items items) { return Candidates{address(items, 0), address(items, 1)}; };
+    return pick_(candidates(result), candidates(earlier), candidates(later), count);
+  }
   if (routine_) {
     for (int64_t done = 0; done < count; done += routine_->capacity()) {
       interpret(result + done, earlier + done, later + done, std::min(count - done, routine_->capacity()));
@@ -138,6 +144,20 @@ void Combiner::fold(Items lanes, const Routine& map, int64_t width, int64_t rows
   for (size_t i = 0; i < size(); ++i) {
     const Part& part = parts_[i];
     part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
+  }
+}
+
+bool Combiner::prepare_sequences(int lanes) {
+  return !routine_ && std::ranges::all_of(parts_, [lanes](Part& part) {
+    part.of_sequences = BALLAST_CHOSEN_ISA(sequence_kernel)(part.operation, part.type, part.absorbed, lanes);
+    return part.of_sequences != nullptr;
+  });
+}
+
+void Combiner::fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const {
+  for (size_t i = 0; i < size(); ++i) {
+    const Part& part = parts_[i];
+    part.of_sequences(address(totals, i), map.result(part.terms[0]), map.result(part.terms[1]), length, count);
   }
 }
 

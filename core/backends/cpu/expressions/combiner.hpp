@@ -50,6 +50,11 @@ class Combiner {
     if (routine_) routine_->start(scalars);
   }
 
+  // Replaces the interpreted combiner of a value and an index.
+  void pick_with(PickKernel kernel) { pick_ = kernel; }
+  // Whether `fold_sequences` takes a Pass of so many lanes.
+  bool prepare_sequences(int lanes);
+
   void copy(Items target, Items source, int64_t count) const;
   void copy(Items target, Steps to, Items source, Steps from, int64_t rows, int64_t cols) const;
   // result[i] = earlier[i] + later[i], where the result may be either operand.
@@ -58,6 +63,8 @@ class Combiner {
   void fold(Items lanes, Items items, int64_t width, int64_t rows, bool fresh);
   // The same for the block of terms that `map` has just computed.
   void fold(Items lanes, const Routine& map, int64_t width, int64_t rows, bool fresh);
+  // The total of each of `count` sequences of `length` terms, which `map` has just computed.
+  void fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const;
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void halve(Items lanes, int64_t filled, int64_t width);
 
@@ -71,6 +78,10 @@ class Combiner {
   struct Part {
     int64_t bytes;
     RectangleCopy copy;
+    DType type;
+    Opcode operation{};
+    std::optional<Opcode> absorbed{};  // the map's last operation
+    SequenceKernel of_sequences = nullptr;
     FoldKernels of_items{};
     FoldKernels of_terms{};
     std::array<size_t, 2> terms{};
@@ -82,6 +93,7 @@ class Combiner {
 
   std::vector<Part> parts_;
   std::vector<NodeId> terms_;
+  PickKernel pick_ = nullptr;
   bool only_adds_ = true;
   std::optional<Routine> routine_;  // unless each component is combined on its own by one operation
 };

@@ -37,10 +37,19 @@ void fold(void* accumulator, const void* first, const void* second, int64_t widt
   }
 }
 
+// The last steps of a single full row, whose lengths are known.
+template <class T, class Combine, int kHalf>
+[[gnu::always_inline]] inline void halve_from(T* lanes) {
+#pragma omp simd
+  for (int i = 0; i < kHalf; ++i) lanes[i] = Combine{}(lanes[i], lanes[i + kHalf]);
+  if constexpr (kHalf > 1) halve_from<T, Combine, kHalf / 2>(lanes);
+}
+
 template <class T, class Combine>
 void halve(void* accumulator, int64_t filled, int64_t width) {
   auto* const lanes = static_cast<T*>(accumulator);
   for (auto half = static_cast<int64_t>(std::bit_floor<uint64_t>(filled - 1)); half > 0; filled = half, half /= 2) {
+    if (width == 1 && filled == 2 * kChunk) return halve_from<T, Combine, kChunk>(lanes);
     combine<T, Combine>(lanes, lanes, lanes + half * width, (filled - half) * width);
   }
 }

@@ -85,6 +85,10 @@ using FoldKernel = void (*)(void* lanes, const void* a, const void* b, int64_t w
 // The same for one row of products, whose factors may lie in steps.
 using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
 
+// A whole Pass of one tile for each of `count` sequences of `length` terms, which follow each other. It may read a
+// chunk past their end.
+using SequenceKernel = void (*)(void* totals, const void* a, const void* b, int64_t length, int64_t count);
+
 // Kernels for one accumulator component that a single operation combines. They take any count.
 struct FoldKernels {
   // result[i] = earlier[i] + later[i], where the result may be either operand.
@@ -101,6 +105,13 @@ enum class SearchKey : uint8_t { value, magnitude, negated_magnitude };
 // Where the first NaN, or else the first extreme value, lies. It replaces `best`, but gives -1 unless it beats that or
 // the search is `fresh`.
 using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
+
+// The combiner of a search, on runs of values and of their indices. The result may be either operand.
+struct Candidates {
+  void* values;
+  void* indices;
+};
+using PickKernel = void (*)(Candidates result, Candidates earlier, Candidates later, int64_t count);
 
 // As a FoldKernel on squared moduli, unless some part's magnitude is neither 0 nor in range, which gives false.
 using NormKernel = bool (*)(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
@@ -137,6 +148,9 @@ BALLAST_IN_EACH_ISA(
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
     // The same for complex numbers, which are added or multiplied. Only a sum takes a term, which is a product.
     FoldKernels pair_fold_kernels(Opcode combine, DType part, std::optional<PairOperation> term);
+    // Null unless the type is a float, and the lanes fit in registers.
+    SequenceKernel sequence_kernel(Opcode combine, DType type, std::optional<Opcode> term, int lanes);
+    PickKernel pick_kernel(DType type, bool greatest);
     SearchKernel search_kernel(DType type, SearchKey key, bool greatest); NormKernel norm_kernel(DType stored);
     RunningSumKernels running_sum_kernels(DType type);
 

@@ -16,6 +16,7 @@ constexpr int64_t kCacheBytes = 48 << 20;
 // Gathering gains from prefetching sooner.
 constexpr int64_t kGatheredBytes = 30 << 20;
 constexpr int64_t kShortBlockBytes = 1024;
+constexpr int64_t kLongRow = 256;
 // Any cache holds this many.
 constexpr int64_t kFewElements = 1 << 16;
 
@@ -204,6 +205,28 @@ void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool
   combiner_->fold(lanes, map_, width, rows, fresh);
 }
 
+bool Machine::prepare_rows(Pass pass, int64_t length) {
+  if (search_) return length >= kShortestSearch && inputs_[search_->index_input].ascends_in_rows_of(length);
+  return length <= block_ - kChunk && !norm_ && combiner_->prepare_sequences(pass.lanes);
+}
+
+void Machine::reduce_rows(Items totals, int64_t first, int64_t count, int64_t length) {
+  // A block of several rows would have to be gathered where they lie apart, which only short ones repay.
+  const bool one_by_one = search_ || (length >= kLongRow && !inputs_are_flat());
+  const int64_t most = one_by_one ? 1 : (block_ - kChunk) / length;
+  for (int64_t done = 0; done < count; done += most) {
+    const int64_t start = (first + done) * length;
+    if (search_) {
+      search(start, start + length, totals + done);
+      continue;
+    }
+    const int64_t rows = std::min(most, count - done);
+    set_inputs(start, rows * length, rows * length + kChunk);
+    map_.run(rows * length);
+    combiner_->fold_sequences(totals + done, map_, length, rows);
+  }
+}
+
 Items Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
   set_inputs(start, count, std::max(reach, padded(count)));
   map_.run(count);
@@ -221,7 +244,7 @@ void Machine::search(int64_t start, int64_t end, Items result) {
     const int64_t found = search_->kernel(values, count, combiner_->address(result, 0), at == start);
     if (found >= 0) winner = at + found;
   }
-  inputs_[search_->index_input].gather(winner, 1, combiner_->address(result, 1));
+  *reinterpret_cast<int64_t*>(combiner_->address(result, 1)) = inputs_[search_->index_input].position(winner);
 }
 
 void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
@@ -240,29 +263,35 @@ void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {
 bool Machine::map_in_one_loop(int64_t start, int64_t end) {
   if (!map_.single_loop()) return false;
   const SingleLoop& loop = *map_.single_loop();
-  const int64_t count = end - start;
   SingleLoop::Lines lines;
-  Line* next = lines.data();
+  std::array<const Port*, SingleLoop::kMaxLines> ports;  // null for a uniform value
+  size_t used = 0;
+  int64_t row = INT64_MAX;  // the shortest line, which every other is a multiple of
   bool dense = true;
+  const auto add = [&](const Port& port) {
+    if (!port.is_line()) row = std::min(row, port.line_length());
+    dense &= port.is_dense();
+    ports[used++] = &port;
+  };
   for (const size_t value : loop.operands()) {
-    if (value >= inputs_.size() || is_uniform(value)) {
-      *next++ = {map_.home(value), 0};
-    } else if (const Port& input = inputs_[value]; input.is_line()) {
-      dense &= input.is_dense();
-      *next++ = input.line(start);
+    if (value < inputs_.size() && !is_uniform(value)) {
+      add(inputs_[value]);
     } else {
-      return false;
+      lines[used] = {map_.home(value), 0};
+      ports[used++] = nullptr;
     }
   }
-  bool scatters = false;
-  for (const Port& output : outputs_) {
-    if (!output.is_line()) return false;
-    dense &= output.is_dense();
-    scatters |= output.is_stepped();
-    *next++ = output.line(start);
+  std::ranges::for_each(outputs_, add);
+  const bool scatters = std::ranges::any_of(outputs_, &Port::is_stepped);
+  if (row < kLongRow || (!scatters && (streams_ || (!dense && end - start > kChunk)))) return false;
+
+  for (int64_t count = 0; start < end; start += count) {
+    count = row == INT64_MAX ? end - start : std::min(end - start, row - start % row);
+    for (size_t i = 0; i < used; ++i) {
+      if (ports[i] != nullptr) lines[i] = ports[i]->line(start);
+    }
+    loop.run(lines, count, dense);
   }
-  if (!scatters && (streams_ || (!dense && count > kChunk))) return false;
-  loop.run(lines, count, dense);
   return true;
 }
 

@@ -48,6 +48,10 @@ class Machine {
   Items evaluate(int64_t start, int64_t count, int64_t reach);
   // Maps a block of a Reduce's inputs, and folds it as Combiner::fold does.
   void fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
+  // Whether `reduce_rows` takes a Reduce of one pass, whose sequences have that length.
+  bool prepare_rows(Pass pass, int64_t length);
+  // The totals of `count` whole sequences, from number `first` on.
+  void reduce_rows(Items totals, int64_t first, int64_t count, int64_t length);
   // Reduces elements [start, end) into `result`, where can_search().
   void search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.

@@ -79,11 +79,11 @@ void Port::frame(const Window& window, int first_axis) {
   for (int axis = window.extent.rank() - 1; axis >= first_axis; --axis) add(axis);
 }
 
-std::byte* Port::contiguous_in_row(int64_t start, int64_t count) const {
-  if (count > extents_[0] || start % extents_[0] + count > extents_[0]) return nullptr;
+int64_t Port::position_on_axes(int64_t element) const {
   int64_t position = origin_;
-  for (int axis = 0; axis < rank_ - 1; start /= extents_[axis++]) position += start % extents_[axis] * strides_[axis];
-  return address(position + start * strides_[rank_ - 1]);
+  for (int axis = 0; axis < rank_ - 1; element /= extents_[axis++])
+    position += element % extents_[axis] * strides_[axis];
+  return position + element * strides_[rank_ - 1];
 }
 
 // Calls f(done, position, steps, rows, cols) for rectangles of the two innermost axes that make up the elements.

@@ -54,22 +54,27 @@ class Port {
   // Null unless those elements are next to each other in memory.
   [[nodiscard]] std::byte* contiguous(int64_t start, int64_t count) const {
     if (strides_[0] != 1 || memory_ == nullptr) return nullptr;
-    return rank_ == 1 ? address(origin_ + start) : contiguous_in_row(start, count);
+    if (rank_ > 1 && (count > extents_[0] || start % extents_[0] + count > extents_[0])) return nullptr;
+    return address(position(start));
   }
 
-  // Whether the elements are evenly spaced in memory, and if so those from `start` on.
-  [[nodiscard]] bool is_line() const { return rank_ == 1 && !is_index_; }
-  [[nodiscard]] Line line(int64_t start) const {
-    return {address(origin_ + start * strides_[0]), strides_[0] * bytes_};
+  // Where an element lies, which for an index is its value.
+  [[nodiscard]] int64_t position(int64_t element) const {
+    return rank_ == 1 ? origin_ + element * strides_[0] : position_on_axes(element);
   }
+  // How many elements at a time are evenly spaced in memory, and those from `start` on.
+  [[nodiscard]] int64_t line_length() const { return is_index_ ? 0 : extents_[0]; }
+  [[nodiscard]] bool is_line() const { return rank_ == 1 && !is_index_; }
+  [[nodiscard]] Line line(int64_t start) const { return {address(position(start)), strides_[0] * bytes_}; }
   [[nodiscard]] bool is_dense() const { return strides_[0] == 1; }
 
   [[nodiscard]] bool ascends() const { return rank_ == 1 && strides_[0] > 0; }
+  [[nodiscard]] bool ascends_in_rows_of(int64_t length) const { return extents_[0] % length == 0 && strides_[0] > 0; }
   [[nodiscard]] bool is_flat() const { return rank_ == 1 || strides_[0] != 1 || is_index_; }
 
  private:
   [[nodiscard]] std::byte* address(int64_t position) const { return memory_ + position * bytes_; }
-  [[nodiscard]] std::byte* contiguous_in_row(int64_t start, int64_t count) const;
+  [[nodiscard]] int64_t position_on_axes(int64_t element) const;
   void bind_axes(const Dims& shape, int rank);
   void clear_axes();
   void add_outer_axis(int64_t extent, int64_t stride);

@@ -35,16 +35,16 @@ struct Plan {
   [[nodiscard]] int64_t total_count() const { return op.kept_rank == 0 ? 0 : std::max(width, kOutputBatch); }
 };
 
-int64_t choose_width(const Plan& plan, Machine& machine) {
+int64_t choose_width(const Plan& plan, Machine& machine, bool across) {
   const Reduce& op = plan.op;
   if (op.kept_rank == 0) return 1;
   const int64_t most = std::clamp(kMaxLaneElements / plan.max_lanes, 2 * kChunk, kMaxWidth);
-  if (is_faster_axis(op, op.inputs, op.kept_rank - 1, op.shape.rank() - 1)) {
+  if (across) {
     // Several short runs of columns are gathered together only while that stays in the cache.
     return std::min(most, std::max(op.shape[op.kept_rank - 1], kGatheredElements / plan.length));
   }
   // A row on its own must repay the narrow steps at the top of its tree.
-  const int64_t long_row = machine.is_search() ? 64 : machine.combiner().is_interpreted() ? 1024 : 128;
+  const int64_t long_row = machine.is_search() ? kShortestSearch : machine.combiner().is_interpreted() ? 1024 : 128;
   if (plan.length >= long_row && op.passes[0].lanes >= kChunk) return 1;
   return std::clamp(padded(kGatheredElements / plan.length), kChunk, most);
 }
@@ -177,6 +177,27 @@ void share_groups(const Plan& plan, const Tiling& groups, int64_t tasks, Workspa
   });
 }
 
+// For many sequences of one tile that each run along memory: a task takes some, with no Reducer for each.
+void share_rows(const Plan& plan, Workspace& workspace, Machine& machine) {
+  trace::note("kernel=reduce_rows");
+  const Reduce& op = plan.op;
+  const int64_t rows = op.shape.first(op.kept_rank).product();
+  const int64_t tasks = task_count(rows, plan.length * machine.cost());
+  const int64_t room = machine.combiner().room(kOutputBatch);
+  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
+  for_each_range(rows, tasks, [&](int64_t first, int64_t end, int worker) {
+    Machine& own = Machine::prepare(op, Role::reduce, op.kept_rank);
+    own.prepare_rows(op.passes[0], plan.length);
+    Components totals;
+    own.combiner().lay_out(totals, bytes_of(memory) + worker * room, kOutputBatch);
+    for (; first < end; first += kOutputBatch) {
+      const int64_t count = std::min(kOutputBatch, end - first);
+      own.reduce_rows({totals.data()}, first, count, plan.length);
+      own.finish({totals.data()}, first, count);
+    }
+  });
+}
+
 // For few groups: each task takes some tiles of one group's first pass.
 void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, Machine& machine) {
   const int64_t room = Reducer::room(plan, machine.combiner());
@@ -210,7 +231,11 @@ void CpuQueue::run(const Reduce& op) {
     reducer.reduce_group();
     return reducer.write_group();
   }
-  const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine));
+  const bool across = op.kept_rank > 0 && is_faster_axis(op, op.inputs, op.kept_rank - 1, op.shape.rank() - 1);
+  if (op.kept_rank > 0 && !across && plan.tiles == 1 && machine.prepare_rows(op.passes[0], plan.length)) {
+    return share_rows(plan, workspace(), machine);
+  }
+  const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine, across));
   plan.width = groups.tile().first(op.kept_rank).product();
   trace::note(plan.width == 1 ? "kernel=reduce_along" : "kernel=reduce_across");
   const int64_t item_cost = plan.width * machine.cost();

@@ -229,7 +229,10 @@ void scan_along(const Scan& op, Machine& machine, Workspace& workspace) {
   const int64_t tile_tasks =
       std::min<int64_t>(task_count(ceil_div(length, kTile), kTile * machine.cost() / 2), thread_count());
   const Combiner& combiner = machine.combiner();
-  if (tile_tasks > line_tasks) {
+  // Threads that took a line each would write the same cache lines, where those of a few columns are interleaved.
+  const int last = op.shape.rank() - 1;
+  const bool interleaved = last > 0 && is_faster_axis(op, op.outputs, last - 1, last);
+  if (tile_tasks > (interleaved ? 1 : line_tasks)) {
     const int64_t round = tile_tasks * std::max<int64_t>(kRoundBytesPerThread / combiner.room(Tile::count()), 1);
     const Scratch memory = workspace.scratch(combiner.room(LineScanner::count(length, tile_tasks, round)));
     LineScanner scanner(op, machine, bytes_of(memory), tile_tasks, round);

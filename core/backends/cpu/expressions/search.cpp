@@ -98,6 +98,7 @@ std::optional<Search> recognise_search(const Program& program, uint32_t uniform_
   combiner.start({});
   for (const bool greatest : {true, false}) {
     if (picks_first_extreme(combiner, program.accumulator[0], greatest)) {
+      combiner.pick_with(BALLAST_CHOSEN_ISA(pick_kernel)(program.accumulator[0], greatest));
       return make_search(program, uniform_inputs, load.immediate, greatest);
     }
   }

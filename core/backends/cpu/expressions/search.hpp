@@ -6,6 +6,9 @@
 
 namespace ballast::cpu {
 
+// Shorter rows are quicker searched side by side.
+inline constexpr int64_t kShortestSearch = 96;
+
 // An arg-max or arg-min, however its combiner is written: the first NaN wins, else the first extreme value. That order
 // is total, so every tree gives the same result, and a search gives it without carrying an index in each lane.
 struct Search {
@@ -14,6 +17,7 @@ struct Search {
   std::optional<size_t> keyed_input;  // which the kernel reads in place of the map's result
 };
 
+// It also gives the combiner one loop, for the work that is no search along a line.
 std::optional<Search> recognise_search(const Program& program, uint32_t uniform_inputs, Combiner& combiner);
 
 }  // namespace ballast::cpu

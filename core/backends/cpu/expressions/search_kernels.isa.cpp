@@ -90,12 +90,31 @@ int64_t search(const void* memory, int64_t count, void* best_memory, bool fresh)
   return at;
 }
 
+template <class T, bool kGreatest>
+void pick(Candidates result, Candidates earlier, Candidates later, int64_t count) {
+#pragma omp simd
+  for (int64_t k = 0; k < count; ++k) {
+    const T v = static_cast<const T*>(earlier.values)[k];
+    const T w = static_cast<const T*>(later.values)[k];
+    const int64_t i = static_cast<const int64_t*>(earlier.indices)[k];
+    const int64_t j = static_cast<const int64_t*>(later.indices)[k];
+    const auto beats = [](T a, T b) { return !(kGreatest ? a <= b : a >= b) & (b == b); };
+    const bool second = beats(w, v) | (!beats(v, w) & (j < i));
+    static_cast<T*>(result.values)[k] = second ? w : v;
+    static_cast<int64_t*>(result.indices)[k] = second ? j : i;
+  }
+}
+
 template <class T, SearchKey kKey>
 SearchKernel either_way(bool greatest) {
   return greatest ? search<T, kKey, true> : search<T, kKey, false>;
 }
 
 }  // namespace
+
+PickKernel pick_kernel(DType type, bool greatest) {
+  return with_type(type, [&]<class T>(T) { return greatest ? pick<T, true> : pick<T, false>; });
+}
 
 SearchKernel search_kernel(DType type, SearchKey key, bool greatest) {
   return with_type(type, [&]<class T>(T) {

@@ -1,0 +1,95 @@
+#include <algorithm>
+#include <functional>
+
+#include "backends/cpu/expressions/arithmetic.hpp"
+#include "backends/cpu/expressions/kernels.hpp"
+#include "backends/cpu/expressions/simd.hpp"
+
+// Reductions of short rows, each with its lanes in registers.
+namespace ballast::cpu::BALLAST_ISA {
+namespace {
+
+constexpr int kMostVectors = 32;
+
+template <class T, class Combine, int kBytes>
+T halve_within(typename Simd<T, kBytes>::Vector lanes) {
+  if constexpr (kBytes == 2 * sizeof(T)) {
+    return Combine{}(T{lanes[0]}, T{lanes[1]});
+  } else {
+    using Half = Simd<T, kBytes / 2>;
+    return halve_within<T, Combine, kBytes / 2>(
+        Combine{}(Half::shuffle(lanes, lanes, [](int i) { return i; }),
+                  Half::shuffle(lanes, lanes, [](int i) { return i + Half::kLanes; })));
+  }
+}
+
+// No sequence is shorter than kLanes.
+template <class T, class Combine, class Term, int kLanes>
+void fold_sequences(void* totals, const void* first, const void* second, int64_t length, int64_t count) {
+  constexpr int kBytes = std::min<int>(kLanes * sizeof(T), kVectorBytes);
+  using S = Simd<T, kBytes>;
+  constexpr int kVectors = kLanes / S::kLanes;
+  const int64_t whole = length / kLanes * kLanes;
+  const int64_t rest = length - whole;
+  typename S::Vector positions;
+  for (int i = 0; i < S::kLanes; ++i) positions[i] = i;
+  const auto is_last = positions < static_cast<T>(rest % S::kLanes);
+
+  const auto* a = static_cast<const T*>(first);
+  const auto* b = static_cast<const T*>(second);
+  for (T* total = static_cast<T*>(totals); count > 0; --count, ++total, a += length, b += length) {
+    const auto term = [=](int64_t at, int vector) {
+      return Term{}(S::load(a + at + vector * S::kLanes), S::load(b + at + vector * S::kLanes));
+    };
+    typename S::Vector lanes[kVectors];
+#pragma GCC unroll 32
+    for (int v = 0; v < kVectors; ++v) lanes[v] = term(0, v);
+    for (int64_t at = kLanes; at < whole; at += kLanes) {
+#pragma GCC unroll 32
+      for (int v = 0; v < kVectors; ++v) lanes[v] = Combine{}(lanes[v], term(at, v));
+    }
+#pragma GCC unroll 32
+    for (int v = 0; v < kVectors; ++v) {
+      if (v * S::kLanes >= rest) break;
+      const auto further = Combine{}(lanes[v], term(whole, v));
+      lanes[v] = (v + 1) * S::kLanes <= rest ? further : is_last ? further : lanes[v];
+    }
+#pragma GCC unroll 5
+    for (int half = kVectors / 2; half > 0; half /= 2) {
+#pragma GCC unroll 16
+      for (int v = 0; v < half; ++v) lanes[v] = Combine{}(lanes[v], lanes[v + half]);
+    }
+    *total = halve_within<T, Combine, kBytes>(lanes[0]);
+  }
+}
+
+template <class T, int kLanes = 4, class Combine, class Term>
+SequenceKernel with_lanes(Combine combine, Term term, int lanes) {
+  if constexpr (kLanes * sizeof(T) > kMostVectors * kVectorBytes) {
+    return nullptr;
+  } else {
+    return lanes == kLanes ? fold_sequences<T, Combine, Term, kLanes> : with_lanes<T, 2 * kLanes>(combine, term, lanes);
+  }
+}
+
+template <class T>
+SequenceKernel kernel(Opcode combine, std::optional<Opcode> term, int lanes) {
+  constexpr auto kItself = [](auto a, auto /*b*/) { return a; };
+  if (term == Opcode::multiply) return with_lanes<T>(std::plus{}, std::multiplies{}, lanes);
+  if (term == Opcode::abs) return with_lanes<T>(std::plus{}, [](auto a, auto /*b*/) { return magnitude(a); }, lanes);
+  switch (combine) {
+    case Opcode::add: return with_lanes<T>(std::plus{}, kItself, lanes);
+    case Opcode::min: return with_lanes<T>([](auto a, auto b) { return minimum(a, b); }, kItself, lanes);
+    case Opcode::max: return with_lanes<T>([](auto a, auto b) { return maximum(a, b); }, kItself, lanes);
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+SequenceKernel sequence_kernel(Opcode combine, DType type, std::optional<Opcode> term, int lanes) {
+  if (type == DType::float32) return kernel<float>(combine, term, lanes);
+  return type == DType::float64 ? kernel<double>(combine, term, lanes) : nullptr;
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA
