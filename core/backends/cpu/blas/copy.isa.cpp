@@ -94,6 +94,21 @@ template <int kSquares, class T>
 void transpose(Block<T> from, Block<T> to, Extent extent) {
   constexpr int64_t kSide = 16 / sizeof(T);
   constexpr int64_t kRows = kSquares * kSide;
+  // In small items the loop along a column would be too short, so the batch goes innermost.
+  if (extent.items * kRows > extent.rows && extent.rows < 4 * kRows) {
+    for (int64_t col = 0; col < extent.cols; col += kSide) {
+      for (int64_t row = 0; row < extent.rows; row += kRows) {
+        const int64_t i = std::min(row, extent.rows - kRows);
+        const int64_t j = std::min(col, extent.cols - kSide);
+        const T* source = from.start + i * from.down + j;
+        T* target = to.at(i, j, 0);
+        for (int64_t left = extent.items; left > 0; --left, source += from.next, target += to.next) {
+          transpose_squares<kSquares>(source, from.down, target, to.across);
+        }
+      }
+    }
+    return;
+  }
   const int64_t back = -extent.rows & (kRows - 1);
   for (int64_t item = 0; item < extent.items; ++item) {
     for (int64_t col = 0; col < extent.cols; col += kSide) {

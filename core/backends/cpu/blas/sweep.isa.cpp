@@ -34,31 +34,39 @@ struct Triangle {
       if (ahead.is_active()) ahead.step();
       Sums tile{last};
       tile.add_products(row, b, b_down, a, a_across, a_down, turn);
-#pragma GCC unroll 4
-      for (int i = 0; i < kRows; ++i) {
-        const T* pivot = a + i * a_down + (row + i) * a_across;
-        T* line = b + (row + i) * b_down;
-        auto x = tile.load(line);
-        if (solves) {
+      const auto line = [&](int i) { return b + (row + i) * b_down; };
+      const auto pivot = [&](int i) { return a + i * a_down + (row + i) * a_across; };
+      const auto add_to_later_rows = [&](int i, const auto& x) __attribute__((always_inline)) {
 #pragma GCC unroll 3
-          for (int v = 0; v < kVectors; ++v) x[v] = x[v].scaled(alpha) - tile.sums[i][v];
+        for (int later = i + 1; later < kRows; ++later)
+          tile.add_product(later, x, pivot(i)[(later - i) * a_down], turn);
+      };
+      if (solves) {
+        // Each row waits for the division before it, so all else is done first.
+        unrolled<kRows>([&](int i) __attribute__((always_inline)) {
+          const auto given = tile.load(line(i));
+          unrolled<kVectors>([&](int v) { tile.sums[i][v] = given[v].scaled(alpha) - tile.sums[i][v]; });
+        });
+        unrolled<kRows>([&](int i) __attribute__((always_inline)) {
+          auto x = tile.sums[i];
           if (!unit) {
-            const Divisor<T> divisor(*pivot, conjugate);
-#pragma GCC unroll 3
-            for (auto& part : x) part = divisor.divide(part);
+            const Divisor<T> divisor(*pivot(i), conjugate);
+            unrolled<kVectors>([&](int v) { x[v] = divisor.divide(x[v]); });
           }
-          tile.store(x, line);
-        } else {
-          if (!unit) tile.add_product(i, x, *pivot, turn);
-#pragma GCC unroll 3
-          for (int v = 0; v < kVectors; ++v) {
-            tile.sums[i][v] = (unit ? tile.sums[i][v] + x[v] : tile.sums[i][v]).scaled(alpha);
-          }
-          tile.store(tile.sums[i], line);
-        }
-#pragma GCC unroll 3
-        for (int later = i + 1; later < kRows; ++later) tile.add_product(later, x, pivot[(later - i) * a_down], turn);
+          tile.store(x, line(i));
+          unrolled<kVectors>([&](int v) { x[v] = -x[v]; });
+          add_to_later_rows(i, x);
+        });
+        continue;
       }
+      unrolled<kRows>([&](int i) __attribute__((always_inline)) {
+        const auto x = tile.load(line(i));
+        if (!unit) tile.add_product(i, x, *pivot(i), turn);
+        auto& sums = tile.sums[i];
+        unrolled<kVectors>([&](int v) { sums[v] = (unit ? sums[v] + x[v] : sums[v]).scaled(alpha); });
+        tile.store(sums, line(i));
+        add_to_later_rows(i, x);
+      });
     }
   }
 };
