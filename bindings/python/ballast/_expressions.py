@@ -142,7 +142,7 @@ def fold_of(
 ) -> _native._Fold:
     identities = () if identity is None else _several(identity)
     if type(map) is str and type(combine) is str and finish is None:
-        return map, combine, "", identities, captures, dtype
+        return map, combine, "", identities, tuple(captures), dtype
     translator = Translator(captures)
     map_text = "" if map is None else translator.text(map, "map", (1,) * inputs)
     width = len(identities) or (translator.result_width if map_text else inputs)

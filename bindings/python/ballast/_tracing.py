@@ -119,6 +119,10 @@ class Traced:
     def __array_function__(self, function: Any, types: object, inputs: tuple[Any, ...], options: Any) -> Any:
         return _elementwise.apply_numpy(function.__name__, inputs, options)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A serial means nothing in another process.
+        return type(self), (self.form, *self.operands)
+
     def __repr__(self) -> str:
         return "<a traced value>"
 

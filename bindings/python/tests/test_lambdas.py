@@ -1,5 +1,6 @@
 import math
 import operator
+import pickle
 from functools import reduce
 
 import numpy as np
@@ -50,6 +51,15 @@ def test_a_new_value_keeps_the_text():
 
 def test_shared_subexpressions_become_locals():
     assert translated(lambda x, y: (d := x - y) * d, 2) == ("(x, y) => t0 = (x - y); (t0 * t0)", [])
+
+
+def test_an_unpickled_value_is_not_taken_for_another():
+    def shifted(x):
+        row = bl.index(0)
+        row.serial = x.serial  # as one made in another process may have
+        return x + pickle.loads(pickle.dumps(row))
+
+    assert bl.map(shifted, bl.asarray([10, 20, 30])).tolist() == [10, 21, 32]
 
 
 def test_a_long_component_leaves_a_tuple_whole():
