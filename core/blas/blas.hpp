@@ -7,7 +7,8 @@
 #include "expr/expr.hpp"
 
 // The routines of capi/spec, with its parameters in its order. A null stream is the operands' default stream. Where an
-// output is a pointer, null makes a new array, and the output is returned either way.
+// output is a pointer, null makes a new array, and the output is returned either way. A reduction has
+// a Target instead.
 namespace ballast::blas {
 
 enum class Op : uint8_t { none = 1, transpose, conjugate_transpose };

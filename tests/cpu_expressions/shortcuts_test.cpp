@@ -74,6 +74,19 @@ TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
   }
 }
 
+TEST(Shortcuts, ASearchWithRepeatedIndicesSettlesTiesAsItsCombinerDoes) {
+  const Array x = Array("float32 0 -0 -1 -1").reshaped({2, 2});
+  const auto zero_kept = [&](const std::string& keeps_first) {
+    return text_of(reduce({.map = "x => (x, index(0))",
+                           .combine = "(v, i), (w, j) => (v == w || isnan(v) && isnan(w) ? " + keeps_first +
+                                      " : v > w || isnan(v)) ? (v, i) : (w, j)",
+                           .finish = "(v, i) => 1 / v",
+                           .inputs = {x}}));
+  };
+  EXPECT_EQ(zero_kept("i < j"), Array("float32 -inf").reshaped({}).text());
+  EXPECT_EQ(zero_kept("i <= j"), Array("float32 inf").reshaped({}).text());
+}
+
 TEST(Shortcuts, ComplexNumbersRoundAsTheirParts) {
   const std::pair<std::string, std::string> spellings[] = {
       {"z * w", "(a*c - b*d, a*d + b*c)"},

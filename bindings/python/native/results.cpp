@@ -33,12 +33,6 @@ Reference from_values(const Several<ballast_value>& values) {
   return one_or_tuple(values.count, [&](int64_t i) { return from_value(values.items[i]); });
 }
 
-Reference item_of(ballast_stream stream, ballast_array array) {
-  ballast_value value;
-  call(ballast_array_item, stream, array, &value);
-  return from_value(value);
-}
-
 bool leaves_no_axis(ballast_array x, int64_t axes, bool keepdims) {
   if (axes == BALLAST_ALL_AXES && !keepdims) return true;
   const int64_t rank = describe(x).rank;

@@ -27,7 +27,6 @@ struct Several {
 Reference from_arrays(const Several<ballast_array>& arrays);
 Reference from_values(const Several<ballast_value>& values);
 
-Reference item_of(ballast_stream stream, ballast_array array);
 // Whether a reduction of `x` over so many axes gives a number.
 bool leaves_no_axis(ballast_array x, int64_t axes, bool keepdims);
 

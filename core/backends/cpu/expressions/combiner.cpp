@@ -111,6 +111,7 @@ void Combiner::interpret(Items result, Items earlier, Items later, int64_t count
 void Combiner::combine(Items result, Items earlier, Items later, int64_t count) {
   if (pick_ != nullptr) {
     const auto candidates = [this](Items items) { return Candidates{address(items, 0), address(items, 1)}; };
+    if (picks_swapped_) std::swap(earlier, later);
     return pick_(candidates(result), candidates(earlier), candidates(later), count);
   }
   if (routine_) {

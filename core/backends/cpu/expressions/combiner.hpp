@@ -50,8 +50,11 @@ class Combiner {
     if (routine_) routine_->start(scalars);
   }
 
-  // Replaces the interpreted combiner of a value and an index.
-  void pick_with(PickKernel kernel) { pick_ = kernel; }
+  // Replaces the interpreted combiner of a value and an index. With `swapped`, it gets the later operand first.
+  void pick_with(PickKernel kernel, bool swapped) {
+    pick_ = kernel;
+    picks_swapped_ = swapped;
+  }
   // Whether `fold_sequences` takes a Pass of so many lanes.
   bool prepare_sequences(int lanes);
 
@@ -94,6 +97,7 @@ class Combiner {
   std::vector<Part> parts_;
   std::vector<NodeId> terms_;
   PickKernel pick_ = nullptr;
+  bool picks_swapped_ = false;
   bool only_adds_ = true;
   std::optional<Routine> routine_;  // unless each component is combined on its own by one operation
 };

@@ -106,7 +106,8 @@ enum class SearchKey : uint8_t { value, magnitude, negated_magnitude };
 // the search is `fresh`.
 using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
 
-// The combiner of a search, on runs of values and of their indices. The result may be either operand.
+// The combiner of a search, on runs of values and of their indices. The result may be either operand. Where
+// values and indices both tie, it is the earlier.
 struct Candidates {
   void* values;
   void* indices;
@@ -140,8 +141,8 @@ BALLAST_IN_EACH_ISA(
     Kernel load_kernel(DType stored, bool imaginary); Kernel store_kernel(DType stored);
     Kernel copy_kernel(int64_t bytes);
 
-    // Loops with two results: (y, x) of the lines x and y, null for fewer than 4 bytes; and (c * x + s * y, c * y - s *
-    // x) of the lines c, x, s and y, where c and s have step 0.
+    // Loops with two results. The first gives (y, x) of the lines x and y, and is null for fewer than 4 bytes. The
+    // second rotates x and y, of the lines c, x, s and y, where c and s have step 0.
     LineLoop exchange_loop(int64_t bytes); LineLoop rotation_loop(DType type);
 
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.

@@ -52,7 +52,7 @@ class Machine {
   bool prepare_rows(Pass pass, int64_t length);
   // The totals of `count` whole sequences, from number `first` on.
   void reduce_rows(Items totals, int64_t first, int64_t count, int64_t length);
-  // Reduces elements [start, end) into `result`, where can_search().
+  // Reduces elements [start, end) into `result`, for a search whose index ascends over them.
   void search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.
   void map(int64_t start, int64_t end);

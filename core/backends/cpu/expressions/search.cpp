@@ -35,7 +35,10 @@ uint64_t bits_of(double value, DType type) {
   return type == DType::float64 ? std::bit_cast<uint64_t>(value) : static_cast<uint64_t>(value);
 }
 
-bool picks_first_extreme(Combiner& combiner, DType type, bool greatest) {
+// Two candidates of a trial have distinct indices, or else the same one, and then one of them wins a tie.
+enum class Tie : uint8_t { none, earlier_wins, later_wins };
+
+bool picks_first_extreme(Combiner& combiner, DType type, bool greatest, Tie tie) {
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   constexpr std::array kSamples{-0.0, 0.0, 1.0, kNan, -kNan};
   const auto samples = std::span(kSamples).first(is_float(type) ? kSamples.size() : 3);
@@ -46,10 +49,11 @@ bool picks_first_extreme(Combiner& combiner, DType type, bool greatest) {
   Components components;
   combiner.lay_out(components, bytes_of(memory), 3);
   const Items items{components.data()};
-  const auto put = [&](int64_t index, double value) {
+  const auto put = [&](int64_t place, double value) {
     const uint64_t bits = bits_of(value, type);
-    std::memcpy(combiner.address(items + index, 0), &bits, combiner.bytes(0));
-    std::memcpy(combiner.address(items + index, 1), &index, sizeof index);
+    const int64_t index = tie == Tie::none ? place : 0;
+    std::memcpy(combiner.address(items + place, 0), &bits, combiner.bytes(0));
+    std::memcpy(combiner.address(items + place, 1), &index, sizeof index);
   };
   const auto gives = [&](int64_t earlier, int64_t later, int64_t winner) {
     combiner.combine(items + 2, items + earlier, items + later, 1);
@@ -61,8 +65,8 @@ bool picks_first_extreme(Combiner& combiner, DType type, bool greatest) {
     for (const double second : samples) {
       put(0, first);
       put(1, second);
-      const int64_t winner = beats(second, first) ? 1 : 0;
-      if (!gives(0, 1, winner) || !gives(1, 0, winner)) return false;
+      const int64_t winner = beats(second, first) || (tie == Tie::later_wins && !beats(first, second)) ? 1 : 0;
+      if (!gives(0, 1, winner) || (tie == Tie::none && !gives(1, 0, winner))) return false;
     }
   }
   return true;
@@ -97,10 +101,14 @@ std::optional<Search> recognise_search(const Program& program, uint32_t uniform_
   }
   combiner.start({});
   for (const bool greatest : {true, false}) {
-    if (picks_first_extreme(combiner, program.accumulator[0], greatest)) {
-      combiner.pick_with(BALLAST_CHOSEN_ISA(pick_kernel)(program.accumulator[0], greatest));
-      return make_search(program, uniform_inputs, load.immediate, greatest);
+    const DType type = program.accumulator[0];
+    if (!picks_first_extreme(combiner, type, greatest, Tie::none)) continue;
+    // Indices repeat where they are one coordinate of several, and then a tie decides between the two zeros.
+    const bool later_wins = picks_first_extreme(combiner, type, greatest, Tie::later_wins);
+    if (later_wins || picks_first_extreme(combiner, type, greatest, Tie::earlier_wins)) {
+      combiner.pick_with(BALLAST_CHOSEN_ISA(pick_kernel)(type, greatest), later_wins);
     }
+    return make_search(program, uniform_inputs, load.immediate, greatest);
   }
   return std::nullopt;
 }
