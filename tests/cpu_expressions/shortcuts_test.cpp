@@ -300,6 +300,10 @@ TEST(Shortcuts, OutputsLargerThanTheCacheAreWhole) {
     map({.inputs = {x.view({kSide, kSide}, {1, kSide})}, .outputs = {square}});
     EXPECT_TRUE(holds("x == index(0) + index(1) * " + std::to_string(kSide), square));
   }
+  constexpr int64_t kRows = kCount / 80;
+  const Array column_sums = reduce({.combine = kAdd, .inputs = {x.reshaped({kRows, 80})}, .axes = Shape{0}})[0];
+  EXPECT_TRUE(
+      holds("x == " + std::to_string(kRows) + " * index + " + std::to_string(40 * kRows * (kRows - 1)), column_sums));
   EXPECT_TRUE(holds("x == 2 * index", x.view({kCount / 2}, {2})));
   EXPECT_TRUE(holds("x + index == " + std::to_string(kCount - 1), x.view({kCount}, {-1}, kCount - 1)));
   EXPECT_TRUE(holds("x == -1", buffer.view({3}, {1})) && holds("x == -1", buffer.view({8}, {1}, kCount + 8)));

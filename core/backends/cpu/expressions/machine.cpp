@@ -151,7 +151,8 @@ void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   block_ = map_.capacity();
   prefetches_ = streams_ = false;
   const int64_t elements = op.shape.product();
-  if (role != Role::reduce && elements > cached_elements_) stream_outputs(op);
+  exceeds_cache_ = elements > cached_elements_;
+  if (role != Role::reduce && exceeds_cache_) stream_outputs(op);
   if (role != Role::scan && op.shape.rank() == 1 && elements > kFewElements) plan_prefetching(role, elements);
   map_.start(op.scalars);
   if (!combiner_) return;

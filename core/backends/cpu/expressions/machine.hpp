@@ -30,6 +30,7 @@ class Machine {
   // The most elements for a block.
   [[nodiscard]] int64_t block() const { return block_; }
   [[nodiscard]] int64_t cost() const { return cost_; }
+  [[nodiscard]] bool exceeds_cache() const { return exceeds_cache_; }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
 
   // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
@@ -91,6 +92,7 @@ class Machine {
   int64_t block_ = 0;
   LineFold line_fold_ = nullptr;  // for a sum of products of two inputs
   bool reads_exactly_ = false;    // no loop needs whole chunks
+  bool exceeds_cache_ = false;
   bool prefetches_ = false;
   bool streams_ = false;
 };

@@ -16,6 +16,8 @@ constexpr int64_t kGatheredElements = 2048;
 // From this width on, a block stays within one item so as to be read in place.
 constexpr int64_t kWideItem = 128;
 constexpr int64_t kOutputBatch = 256;
+constexpr int64_t kFewLines = 256;
+constexpr int64_t kHalfPage = 2048;
 
 struct Plan {
   const Reduce& op;
@@ -126,8 +128,12 @@ class Reducer {
     if (width_ == 1 && machine_.can_search()) return machine_.search(first, first + size, lanes());
     const int64_t step = pass.lanes * width_;
     const bool by_item = width_ >= kWideItem && !machine_.inputs_are_flat();
+    // A fold takes four rows at once if it has them. Rows that share a page then come from memory out of order.
+    const int64_t row_bytes = step * combiner_.bytes(0);
+    const bool in_order = machine_.exceeds_cache() && row_bytes > kFewLines && row_bytes < kHalfPage;
+    const int64_t block = in_order ? std::min(3 * step, machine_.block()) : machine_.block();
     for (int64_t done = 0; done < size;) {
-      const int64_t rows = by_item || size - done < step ? 0 : std::min(size - done, machine_.block()) / step;
+      const int64_t rows = by_item || size - done < step ? 0 : std::min(size - done, block) / step;
       if (rows > 0) {
         machine_.fold(lanes(), first + done, step, rows, done == 0);
         done += rows * step;
