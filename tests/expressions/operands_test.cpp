@@ -119,6 +119,12 @@ std::string whole(Routine routine, const Array& x, Dtype... dtype) {
   return Array(support::Array(result)).text();
 }
 
+TEST(Scans, MayReadNoArray) {
+  EXPECT_EQ(text_of(scan({.map = "x => 2", .combine = kAdd, .inputs = {two_by_three()}})), "int64 2 2 2 4 4 4");
+  EXPECT_EQ(text_of(reduce({.map = "x => 2", .combine = kAdd, .inputs = {two_by_three()}, .axes = Shape{0}})),
+            "int64 4 4 4");
+}
+
 TEST(NamedReductions, FollowNumPy) {
   EXPECT_EQ(whole(ballast_sum_new, "bool 1 1 0", BALLAST_AUTO_DTYPE), "int64 2");
   EXPECT_EQ(whole(ballast_sum_new, "complex64", BALLAST_AUTO_DTYPE), "complex64 0 0");

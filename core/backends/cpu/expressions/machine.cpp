@@ -70,6 +70,14 @@ Interface map_interface(const Program& program, uint32_t uniform_inputs, const s
   return interface;
 }
 
+// 1 if the operand's elements lie closer together along `axis`, and -1 if along `other`.
+int vote(const Operand& operand, int axis, int other) {
+  const int64_t stride = std::abs(operand.strides[axis]);
+  const int64_t other_stride = std::abs(operand.strides[other]);
+  if (stride == 0 || other_stride == 0) return 0;
+  return stride < other_stride ? 1 : -1;
+}
+
 }  // namespace
 
 Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
@@ -311,14 +319,17 @@ void Machine::finish(Items items, int64_t start, int64_t count) {
   }
 }
 
-bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other) {
+bool is_faster_axis_of_inputs(const ExpressionOp& op, int axis, int other) {
   int votes = 0;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands.data() == op.inputs.data() && op.program.inputs[i].is_index) continue;
-    const int64_t stride = std::abs(operands[i].strides[axis]);
-    const int64_t other_stride = std::abs(operands[i].strides[other]);
-    if (stride != 0 && other_stride != 0) votes += stride < other_stride ? 1 : -1;
+  for (size_t i = 0; i < op.inputs.size(); ++i) {
+    if (!op.program.inputs[i].is_index) votes += vote(op.inputs[i], axis, other);
   }
+  return votes > 0;
+}
+
+bool is_faster_axis_of_outputs(const ExpressionOp& op, int axis, int other) {
+  int votes = 0;
+  for (const Operand& output : op.outputs) votes += vote(output, axis, other);
   return votes > 0;
 }
 

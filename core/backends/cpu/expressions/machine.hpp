@@ -100,6 +100,7 @@ class Machine {
 inline std::byte* bytes_of(const Scratch& scratch) { return static_cast<std::byte*>(scratch.get()); }
 
 // Whether the operands' elements lie closer together along `axis` than along `other`, on the whole.
-bool is_faster_axis(const ExpressionOp& op, std::span<const Operand> operands, int axis, int other);
+bool is_faster_axis_of_inputs(const ExpressionOp& op, int axis, int other);
+bool is_faster_axis_of_outputs(const ExpressionOp& op, int axis, int other);
 
 }  // namespace ballast::cpu

@@ -237,7 +237,7 @@ void CpuQueue::run(const Reduce& op) {
     reducer.reduce_group();
     return reducer.write_group();
   }
-  const bool across = op.kept_rank > 0 && is_faster_axis(op, op.inputs, op.kept_rank - 1, op.shape.rank() - 1);
+  const bool across = op.kept_rank > 0 && is_faster_axis_of_inputs(op, op.kept_rank - 1, op.shape.rank() - 1);
   if (op.kept_rank > 0 && !across && plan.tiles == 1 && machine.prepare_rows(op.passes[0], plan.length)) {
     return share_rows(plan, workspace(), machine);
   }

@@ -231,7 +231,7 @@ void scan_along(const Scan& op, Machine& machine, Workspace& workspace) {
   const Combiner& combiner = machine.combiner();
   // Threads that took a line each would write the same cache lines, where those of a few columns are interleaved.
   const int last = op.shape.rank() - 1;
-  const bool interleaved = last > 0 && is_faster_axis(op, op.outputs, last - 1, last);
+  const bool interleaved = last > 0 && is_faster_axis_of_outputs(op, last - 1, last);
   if (tile_tasks > (interleaved ? 1 : line_tasks)) {
     const int64_t round = tile_tasks * std::max<int64_t>(kRoundBytesPerThread / combiner.room(Tile::count()), 1);
     const Scratch memory = workspace.scratch(combiner.room(LineScanner::count(length, tile_tasks, round)));
@@ -299,7 +299,7 @@ void CpuQueue::run(const Scan& op) {
   const int64_t lines = op.shape.first(last).product();
   if (lines >= kChunk / 2) {
     const int64_t columns = op.shape[last - 1];
-    if (columns >= kChunk / 2 && is_faster_axis(op, op.outputs, last - 1, last)) {
+    if (columns >= kChunk / 2 && is_faster_axis_of_outputs(op, last - 1, last)) {
       const int64_t share = padded(ceil_div(lines, thread_count()));
       return scan_across(op, machine, workspace(), std::clamp(std::min(columns, share), kGatheredWidth, kMaxWidth));
     }
