@@ -6,6 +6,7 @@
 #include <chrono>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -31,6 +32,27 @@ int choose_thread_count() {
   return count;
 }
 
+// A worker's tasks, whose data its cache may still hold from the last call. It takes them from the front and others
+// from the back, so what changes hands is one run, and much the same run each time.
+class Share {
+ public:
+  void reset(int64_t first, int64_t end) {
+    front_ = first;
+    back_.store(end, std::memory_order_relaxed);
+    left_.store(end - first, std::memory_order_relaxed);
+  }
+
+  std::optional<int64_t> take(bool by_owner) {
+    if (left_.fetch_sub(1, std::memory_order_relaxed) <= 0) return std::nullopt;
+    return by_owner ? front_++ : back_.fetch_sub(1, std::memory_order_relaxed) - 1;
+  }
+
+ private:
+  int64_t front_ = 0;
+  std::atomic<int64_t> back_{0};
+  std::atomic<int64_t> left_{0};
+};
+
 class Pool {
  public:
   [[nodiscard]] bool belongs_to_this_process() const { return fork_depth_ == fork_depth(); }
@@ -43,8 +65,7 @@ class Pool {
     team_ = static_cast<int>(std::min<int64_t>(tasks, std::ssize(members_)));
     start_workers();
     for (int worker = 0; worker < team_; ++worker) {
-      members_[worker].next.store(share_start(tasks, worker), std::memory_order_relaxed);
-      members_[worker].end = share_start(tasks, worker + 1);
+      members_[worker].share.reset(share_start(tasks, worker), share_start(tasks, worker + 1));
     }
     gate_.value.store(kOpen, std::memory_order_release);
     for (int worker = 1; worker < team_; ++worker) members_[worker].calls.add(1);
@@ -63,10 +84,8 @@ class Pool {
  private:
   static constexpr uint32_t kOpen = 1U << 31;
 
-  // A worker begins with its own share of the tasks, which its cache may still hold from the last call.
   struct alignas(64) Member {
-    std::atomic<int64_t> next{0};
-    int64_t end = 0;
+    Share share;
     Signal calls;
     Pool* pool = nullptr;
   };
@@ -110,9 +129,9 @@ class Pool {
       for (int turn = 0; turn < team_; ++turn) {
         Member& owner = members_[(worker + turn) % team_];
         while (!failed_.load(std::memory_order_relaxed)) {
-          const int64_t task = owner.next.fetch_add(1, std::memory_order_relaxed);
-          if (task >= owner.end) break;
-          function_(context_, task, worker);
+          const std::optional<int64_t> task = owner.share.take(turn == 0);
+          if (!task) break;
+          function_(context_, *task, worker);
         }
       }
     } catch (...) {
