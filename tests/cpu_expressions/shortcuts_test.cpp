@@ -223,6 +223,23 @@ TEST(Shortcuts, AComplexProductRoundsAsItsParts) {
   }
 }
 
+TEST(Shortcuts, ASumOfComplexMagnitudesRoundsAsItsParts) {
+  for (const ballast_dtype dtype : {BALLAST_COMPLEX64, BALLAST_COMPLEX128}) {
+    for (const Shape& shape : {Shape{1, 5}, {1, 70'001}, {9, 300}, {70, 37}}) {
+      const Array z = make(dtype, noise(2 * shape[0] * shape[1])).reshaped(shape);
+      for (const Shape& axes : {Shape{0}, kLastAxis}) {
+        const Arrays whole =
+            reduce({.map = "z => abs(real(z)) + abs(imag(z))", .combine = kAdd, .inputs = {z}, .axes = axes});
+        const Arrays apart = reduce({.map = "a, b => abs(a) + abs(b)",
+                                     .combine = "a, b => a - -b",
+                                     .inputs = {part(z, "real"), part(z, "imag")},
+                                     .axes = axes});
+        EXPECT_TRUE(same_bits(whole[0], apart[0])) << testing::PrintToString(shape) << " along " << axes[0];
+      }
+    }
+  }
+}
+
 TEST(Shortcuts, AComplexNumberIsTrueIfEitherPartIs) {
   const Arrays truths =
       reduce({.combine = "a, b => a || b",

@@ -6,6 +6,7 @@
 #include "backend/queue.hpp"
 #include "backends/cpu/blas/kernels.hpp"
 #include "backends/cpu/thread_pool.hpp"
+#include "backends/cpu/worker_memory.hpp"
 #include "base/checked.hpp"
 
 // How work is cut into tasks. No result depends on which thread runs which.
@@ -68,20 +69,16 @@ inline int64_t lines_a_task(double line_cost, int64_t step) {
 class WorkerBuffers {
  public:
   WorkerBuffers(Workspace& workspace, bool needed, DType dtype, int64_t elements)
-      : stride_(round_up(elements, kCacheLine) + kGapBytes / size_of(dtype)),
-        memory_(needed ? workspace.scratch(stride_ * size_of(dtype) * thread_count()) : nullptr) {}
+      : memory_(needed ? WorkerMemory(workspace, elements * size_of(dtype), thread_count()) : WorkerMemory()) {}
 
-  explicit operator bool() const { return memory_ != nullptr; }
+  explicit operator bool() const { return static_cast<bool>(memory_); }
 
   [[nodiscard]] Matrix matrices(int worker, int64_t rows, int64_t cols) const {
-    return Matrix::general(memory_.get(), worker * stride_, rows, cols, 1, rows, rows * cols);
+    return Matrix::general(memory_.of(worker), 0, rows, cols, 1, rows, rows * cols);
   }
 
  private:
-  static constexpr int64_t kCacheLine = 64;
-  static constexpr int64_t kGapBytes = 4096;  // keeps a core's prefetcher out of its neighbour's buffer
-  int64_t stride_;
-  Scratch memory_;
+  WorkerMemory memory_;
 };
 
 // A structured matrix can only be taken whole.

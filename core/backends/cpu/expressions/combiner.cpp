@@ -15,7 +15,12 @@ FoldKernels item_kernels(Opcode combine, DType type) {
 }
 
 // Those that compute `term` as they fold, if there are any.
-FoldKernels absorbing_kernels(Opcode combine, const Node& term) {
+FoldKernels absorbing_kernels(Opcode combine, const Node& term, const Function& map) {
+  if (term.opcode == Opcode::call && !is_complex(term.type)) {
+    const bool is_taxicab = is_complex(map.nodes[term.operands[0]].type) &&
+                            static_cast<PairOperation>(term.immediate) == PairOperation::taxicab;
+    return is_taxicab && combine == Opcode::add ? BALLAST_CHOSEN_ISA(taxicab_fold_kernels)(term.type) : FoldKernels{};
+  }
   if (!is_complex(term.type)) return BALLAST_CHOSEN_ISA(fold_kernels)(combine, term.type, term.opcode);
   if (term.opcode != Opcode::call) return {};
   const auto operation = static_cast<PairOperation>(term.immediate);
@@ -58,7 +63,7 @@ bool Combiner::find_kernels(const Program& program, bool absorb_terms) {
     only_adds_ &= opcode == Opcode::add;
     part.running_sum = BALLAST_CHOSEN_ISA(running_sum_kernels)(program.accumulator[i]);
     const Node& last = program.map.nodes[program.map.results[i]];
-    if (absorb_terms) part.of_terms = absorbing_kernels(*opcode, last);
+    if (absorb_terms) part.of_terms = absorbing_kernels(*opcode, last, program.map);
     part.terms[0] = terms_.size();
     if (part.of_terms.fold == nullptr) {
       part.of_terms = part.of_items;
@@ -125,26 +130,28 @@ void Combiner::combine(Items result, Items earlier, Items later, int64_t count) 
   }
 }
 
-void Combiner::fold(Items lanes, Items items, int64_t width, int64_t rows, bool fresh) {
+void Combiner::fold(Items lanes, Items items, const Rows& rows) {
   if (routine_) {
-    if (fresh) copy(lanes, items, width);
-    for (int64_t row = fresh ? 1 : 0; row < rows; ++row) combine(lanes, lanes, items + row * width, width);
+    if (rows.fresh) copy(lanes, items, rows.width);
+    for (int64_t row = rows.fresh ? 1 : 0; row < rows.count; ++row) {
+      combine(lanes, lanes, items + row * rows.width, rows.width);
+    }
     return;
   }
   for (size_t i = 0; i < size(); ++i) {
-    parts_[i].of_items.fold(address(lanes, i), address(items, i), address(items, i), width, rows, fresh);
+    parts_[i].of_items.fold(address(lanes, i), address(items, i), address(items, i), rows);
   }
 }
 
-void Combiner::fold(Items lanes, const Routine& map, int64_t width, int64_t rows, bool fresh) {
+void Combiner::fold(Items lanes, const Routine& map, const Rows& rows) {
   if (routine_) {
     Components items;
     for (size_t i = 0; i < size(); ++i) items[i] = const_cast<std::byte*>(map.result(i));
-    return fold(lanes, Items{items.data()}, width, rows, fresh);
+    return fold(lanes, Items{items.data()}, rows);
   }
   for (size_t i = 0; i < size(); ++i) {
     const Part& part = parts_[i];
-    part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), width, rows, fresh);
+    part.of_terms.fold(address(lanes, i), map.result(part.terms[0]), map.result(part.terms[1]), rows);
   }
 }
 
@@ -172,10 +179,10 @@ void Combiner::halve(Items lanes, int64_t filled, int64_t width) {
   for (size_t i = 0; i < size(); ++i) parts_[i].of_items.halve(address(lanes, i), filled, width);
 }
 
-void Combiner::scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare) {
+void Combiner::scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare, int64_t lead) {
   if (only_adds_) {
     for (size_t i = 0; i < size(); ++i) {
-      parts_[i].running_sum.sum_groups(address(prefixes, i), address(totals, i), address(items, i), groups);
+      parts_[i].running_sum.sum_groups(address(prefixes, i), address(totals, i), address(items, i), groups, lead);
     }
     return;
   }

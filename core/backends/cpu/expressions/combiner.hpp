@@ -62,18 +62,18 @@ class Combiner {
   void copy(Items target, Steps to, Items source, Steps from, int64_t rows, int64_t cols) const;
   // result[i] = earlier[i] + later[i], where the result may be either operand.
   void combine(Items result, Items earlier, Items later, int64_t count);
-  // Folds each of `rows` rows of `width` items into `lanes`, which the first row replaces where `fresh`.
-  void fold(Items lanes, Items items, int64_t width, int64_t rows, bool fresh);
+  // Folds each row of items into `lanes`.
+  void fold(Items lanes, Items items, const Rows& rows);
   // The same for the block of terms that `map` has just computed.
-  void fold(Items lanes, const Routine& map, int64_t width, int64_t rows, bool fresh);
+  void fold(Items lanes, const Routine& map, const Rows& rows);
   // The total of each of `count` sequences of `length` terms, which `map` has just computed.
   void fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const;
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void halve(Items lanes, int64_t filled, int64_t width);
 
   // For whole groups of a scan's tree: before(child) + child for each child, and each group's total. `spare` has room
-  // for as many items as the groups have.
-  void scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare);
+  // for as many items as the groups have, and `lead` is as in Rows.
+  void scan_groups(Items prefixes, Items totals, Items items, int64_t groups, Items spare, int64_t lead);
   // result[child] = carries[its group] + prefixes[child], where the result is neither operand.
   void add_carries(Items result, Items carries, Items prefixes, int64_t groups);
 

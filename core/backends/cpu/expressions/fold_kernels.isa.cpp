@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "backends/cpu/expressions/arithmetic.hpp"
+#include "backends/cpu/expressions/fold_loop.hpp"
 #include "backends/cpu/expressions/line_loop.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
@@ -14,27 +15,25 @@ template <class T, class Combine>
   }
 }
 
-template <class T, class Combine, class Term>
-void fold(void* accumulator, const void* first, const void* second, int64_t width, int64_t rows, bool fresh) {
+// A term reads kParts numbers from each of kOperands.
+template <class T, class Combine, class Term, int kOperands = 1, int kParts = 1>
+void fold(void* accumulator, const void* first, const void* second, const Rows& rows) {
   auto* const lanes = static_cast<T*>(accumulator);
-  const Combine plus;
-  for (int64_t row = 0, taken = 0; row < rows; row += taken, fresh = false) {
-    const auto term = [a = static_cast<const T*>(first), b = static_cast<const T*>(second),
-                       start = row * width](int64_t i) { return Term{}(a, b, start + i); };
-    taken = rows - row < 4 ? 1 : 4;
-    const auto add_rows = [&](auto first_term) __attribute__((always_inline)) {
-      if (taken == 1) {
+  const auto* const a = static_cast<const T*>(first);
+  const auto* const b = static_cast<const T*>(second);
+  const auto add = [=, width = rows.width]<int kRows, bool kFresh>(int64_t start, int64_t lane, int64_t count)
+                       __attribute__((always_inline)) {
 #pragma omp simd
-        for (int64_t i = 0; i < width; ++i) lanes[i] = first_term(i);
-      } else {
-#pragma omp simd
-        for (int64_t i = 0; i < width; ++i) {
-          lanes[i] = plus(plus(plus(first_term(i), term(i + width)), term(i + 2 * width)), term(i + 3 * width));
-        }
-      }
-    };
-    fresh ? add_rows(term) : add_rows([&](int64_t i) { return plus(lanes[i], term(i)); });
-  }
+                         for (int64_t k = 0; k < count; ++k) {
+                           const int64_t at = start + lane + k;
+                           T total = kFresh ? Term{}(a, b, at) : Combine{}(lanes[lane + k], Term{}(a, b, at));
+#pragma GCC unroll 3
+                           for (int row = 1; row < kRows; ++row)
+                             total = Combine{}(total, Term{}(a, b, at + row * width));
+                           lanes[lane + k] = total;
+                         }
+                       };
+  for_each_term<kParts * sizeof(T), kOperands>(a, b, rows, add);
 }
 
 // The last steps of a single full row, whose lengths are known.
@@ -66,6 +65,7 @@ constexpr auto kSquare = [](auto* a, auto* /*b*/, int64_t i) { return a[i] * a[i
 constexpr auto kSquaredModulus = [](auto* a, auto* /*b*/, int64_t i) {
   return a[2 * i] * a[2 * i] + a[2 * i + 1] * a[2 * i + 1];
 };
+constexpr auto kTaxicab = [](auto* a, auto* /*b*/, int64_t i) { return magnitude(a[2 * i]) + magnitude(a[2 * i + 1]); };
 constexpr auto kMinimum = [](auto a, auto b) { return minimum(a, b); };
 constexpr auto kMaximum = [](auto a, auto b) { return maximum(a, b); };
 
@@ -85,7 +85,7 @@ FoldKernels plain_kernels(Opcode opcode) {
 template <class T>
 void fold_product_lines(void* accumulator, Line a, Line b, int64_t width, bool fresh) {
   auto* const lanes = static_cast<T*>(accumulator);
-  for_each_vector<T, 1>(width, [=]<class S>(S /*width*/, int64_t i) {
+  for_each_vector<T, 1, kGatherBytes>(width, [=]<class S>(S /*width*/, int64_t i) {
     const auto term = gather<S, sizeof(T)>(a.from(i)) * gather<S, sizeof(T)>(b.from(i));
     S::store(lanes + i, fresh ? term : S::load(lanes + i) + term);
   });
@@ -94,7 +94,7 @@ void fold_product_lines(void* accumulator, Line a, Line b, int64_t width, bool f
 template <class T>
 FoldKernels sum_kernels(Opcode term) {
   if (term == Opcode::multiply) {
-    FoldKernels products{.fold = fold<T, std::plus<>, decltype(kProduct)>};
+    FoldKernels products{.fold = fold<T, std::plus<>, decltype(kProduct), 2>};
     // Steps of two float32 are gathered faster in a loop of their own.
     if constexpr (sizeof(T) > 4) products.fold_lines = fold_product_lines<T>;
     return products;
@@ -131,10 +131,9 @@ bool all_medium(const T* parts, int64_t count, T lowest, T highest) {
 }
 
 template <class T, int kParts, class Term>
-bool fold_norm(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
-               double highest) {
-  if (!all_medium<T>(static_cast<const T*>(elements), kParts * width * rows, lowest, highest)) return false;
-  fold<T, std::plus<>, Term>(lanes, elements, elements, width, rows, fresh);
+bool fold_norm(void* lanes, const void* elements, const Rows& rows, double lowest, double highest) {
+  if (!all_medium<T>(static_cast<const T*>(elements), kParts * rows.width * rows.count, lowest, highest)) return false;
+  fold<T, std::plus<>, Term, 1, kParts>(lanes, elements, elements, rows);
   return true;
 }
 
@@ -147,6 +146,12 @@ NormKernel norm_kernel(DType stored) {
     case DType::complex64: return fold_norm<float, 2, decltype(kSquaredModulus)>;
     default: return fold_norm<double, 2, decltype(kSquaredModulus)>;
   }
+}
+
+FoldKernels taxicab_fold_kernels(DType part) {
+  using Term = decltype(kTaxicab);
+  return {.fold =
+              part == DType::float32 ? fold<float, std::plus<>, Term, 1, 2> : fold<double, std::plus<>, Term, 1, 2>};
 }
 
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {

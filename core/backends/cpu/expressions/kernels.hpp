@@ -79,8 +79,19 @@ enum class PairOperation : uint8_t {
   multiply_parts_add,
 };
 
-// Folds each of `rows` rows of `width` terms into `lanes`, which the first row replaces where `fresh`.
-using FoldKernel = void (*)(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh);
+// How many bytes ahead of itself a loop asks for an input that it reads straight from memory.
+inline constexpr int64_t kLead = 8192;
+
+// Terms that follow each other, in rows as wide as the lanes.
+struct Rows {
+  int64_t width;
+  int64_t count;
+  bool fresh;        // the first row replaces the lanes
+  int32_t lead = 0;  // kLead, or 0 for terms that are in the cache
+};
+
+// Folds each row into `lanes`.
+using FoldKernel = void (*)(void* lanes, const void* a, const void* b, const Rows& rows);
 
 // The same for one row of products, whose factors may lie in steps.
 using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
@@ -115,12 +126,11 @@ struct Candidates {
 using PickKernel = void (*)(Candidates result, Candidates earlier, Candidates later, int64_t count);
 
 // As a FoldKernel on squared moduli, unless some part's magnitude is neither 0 nor in range, which gives false.
-using NormKernel = bool (*)(void* lanes, const void* elements, int64_t width, int64_t rows, bool fresh, double lowest,
-                            double highest);
+using NormKernel = bool (*)(void* lanes, const void* elements, const Rows& rows, double lowest, double highest);
 
 // For whole groups of a scan's tree, where the combiner is addition.
 struct RunningSumKernels {
-  void (*sum_groups)(void* prefixes, void* totals, const void* items, int64_t groups) = nullptr;
+  void (*sum_groups)(void* prefixes, void* totals, const void* items, int64_t groups, int64_t lead) = nullptr;
   void (*add_carries)(void* result, const void* carries, const void* prefixes, int64_t groups) = nullptr;
 };
 
@@ -147,6 +157,8 @@ BALLAST_IN_EACH_ISA(
 
     // A term is a[i], or else what `term` makes of a[i] and b[i]. All null where there are none.
     FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term);
+    // A sum of |re| + |im|.
+    FoldKernels taxicab_fold_kernels(DType part);
     // The same for complex numbers, which are added or multiplied. Only a sum takes a term, which is a product.
     FoldKernels pair_fold_kernels(Opcode combine, DType part, std::optional<PairOperation> term);
     // Null unless the type is a float, and the lanes fit in registers.

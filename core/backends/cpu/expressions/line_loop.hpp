@@ -8,21 +8,22 @@
 // Loops over any count of elements, which may lie in steps.
 namespace ballast::cpu::BALLAST_ISA {
 
+// Wider vectors take longer to piece together than they save.
+constexpr int kGatherBytes = kVectorBytes < 32 ? kVectorBytes : 32;
+
 // Calls f(a Simd, position) to cover `count` elements of kParts numbers with whole vectors, and then one at a time.
-template <class T, int kParts, class F>
+template <class T, int kParts, int kBytes = kVectorBytes, class F>
 [[gnu::always_inline]] inline void for_each_vector(int64_t count, F f) {
-  constexpr int64_t kAtOnce = Simd<T>::kLanes / kParts;
+  constexpr int64_t kAtOnce = Simd<T, kBytes>::kLanes / kParts;
   int64_t i = 0;
-  for (; i + kAtOnce <= count; i += kAtOnce) f(Simd<T>{}, i);
+  for (; i + kAtOnce <= count; i += kAtOnce) f(Simd<T, kBytes>{}, i);
   for (; i < count; ++i) f(Simd<T, kParts * sizeof(T)>{}, i);
 }
 
 // A loop over elements in steps has too few cache lines on their way, unless it asks for them.
 template <int kElementBytes>
 void prefetch_along(Line line) {
-  constexpr uintptr_t kAhead = 1024 / kElementBytes;
-  // An integer, since it runs past the end.
-  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(line.first) + kAhead * line.step));
+  prefetch<1>(line.first, 1024 / kElementBytes * line.step);
 }
 
 // A vector of a line's first elements.

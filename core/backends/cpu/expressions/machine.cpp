@@ -159,8 +159,8 @@ void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   block_ = map_.capacity();
   prefetches_ = streams_ = false;
   const int64_t elements = op.shape.product();
-  exceeds_cache_ = elements > cached_elements_;
-  if (role != Role::reduce && exceeds_cache_) stream_outputs(op);
+  if (role != Role::reduce && elements > cached_elements_) stream_outputs(op);
+  looks_ahead_ = elements > kFewElements && (map_.length() == 0 || norm_);
   if (role != Role::scan && op.shape.rank() == 1 && elements > kFewElements) plan_prefetching(role, elements);
   map_.start(op.scalars);
   if (!combiner_) return;
@@ -185,33 +185,34 @@ void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t u
 }
 
 // Gathering a factor would take a loop of its own, during which memory idles.
-bool Machine::fold_in_steps(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
+bool Machine::fold_in_steps(Items lanes, int64_t start, const Rows& rows) {
   const Port& a = inputs_[map_.result_value(0)];
   const Port& b = inputs_[map_.result_value(1)];
-  if ((a.is_dense() && b.is_dense()) || !a.is_line() || !b.is_line() || width < kChunk) return false;
-  for (; rows > 0; --rows, start += width, fresh = false) {
-    line_fold_(combiner_->address(lanes, 0), a.line(start), b.line(start), width, fresh);
+  if ((a.is_dense() && b.is_dense()) || !a.is_line() || !b.is_line() || rows.width < kChunk) return false;
+  for (int64_t row = 0; row < rows.count; ++row, start += rows.width) {
+    line_fold_(combiner_->address(lanes, 0), a.line(start), b.line(start), rows.width, rows.fresh && row == 0);
   }
   return true;
 }
 
-bool Machine::fold_norm(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
-  set_inputs(start, rows * width, rows * width);
+bool Machine::fold_norm(Items lanes, int64_t start, const Rows& rows) {
+  set_inputs(start, rows.count * rows.width, rows.count * rows.width);
   void* const medium = combiner_->address(lanes, 1);
-  if (!norm_->kernel(medium, map_.argument(0), width, rows, fresh, norm_->lowest, norm_->highest)) return false;
-  if (!fresh) return true;
-  for (const size_t sum : {0, 2}) std::memset(combiner_->address(lanes, sum), 0, width * combiner_->bytes(sum));
+  if (!norm_->kernel(medium, map_.argument(0), rows, norm_->lowest, norm_->highest)) return false;
+  if (!rows.fresh) return true;
+  for (const size_t sum : {0, 2}) std::memset(combiner_->address(lanes, sum), 0, rows.width * combiner_->bytes(sum));
   return true;
 }
 
-void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh) {
-  const int64_t count = rows * width;
-  if (line_fold_ != nullptr && fold_in_steps(lanes, start, width, rows, fresh)) return;
-  if (norm_ && fold_norm(lanes, start, width, rows, fresh)) return;
+void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t height, bool fresh) {
+  const Rows rows{width, height, fresh, lead()};
+  const int64_t count = height * width;
+  if (line_fold_ != nullptr && fold_in_steps(lanes, start, rows)) return;
+  if (norm_ && fold_norm(lanes, start, rows)) return;
   const bool exactly = reads_exactly_ && !norm_ && !search_;
-  set_inputs(start, count, exactly ? count : std::max(count - width + padded(width), padded(count)));
+  set_inputs(start, count, exactly ? count : std::max(count - rows.width + padded(rows.width), padded(count)));
   map_.run(count);
-  combiner_->fold(lanes, map_, width, rows, fresh);
+  combiner_->fold(lanes, map_, rows);
 }
 
 bool Machine::prepare_rows(Pass pass, int64_t length) {

@@ -30,7 +30,10 @@ class Machine {
   // The most elements for a block.
   [[nodiscard]] int64_t block() const { return block_; }
   [[nodiscard]] int64_t cost() const { return cost_; }
-  [[nodiscard]] bool exceeds_cache() const { return exceeds_cache_; }
+  // As in Rows, for the values that the map gives.
+  [[nodiscard]] int32_t lead() const { return looks_ahead_ && inputs_are_runs() ? kLead : 0; }
+  // Whether `fold` needs no registers, and so takes a block of any length.
+  [[nodiscard]] bool folds_in_place() const { return reads_exactly_ && !norm_ && !search_ && inputs_are_runs(); }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
 
   // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
@@ -48,7 +51,7 @@ class Machine {
   // The accumulators that a Scan's map gives for a block of the inputs. The caller may read `reach` of them.
   Items evaluate(int64_t start, int64_t count, int64_t reach);
   // Maps a block of a Reduce's inputs, and folds it as Combiner::fold does.
-  void fold(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
+  void fold(Items lanes, int64_t start, int64_t width, int64_t height, bool fresh);
   // Whether `reduce_rows` takes a Reduce of one pass, whose sequences have that length.
   bool prepare_rows(Pass pass, int64_t length);
   // The totals of `count` whole sequences, from number `first` on.
@@ -72,10 +75,11 @@ class Machine {
   void stream_outputs(const ExpressionOp& op);
   void plan_prefetching(Role role, int64_t elements);
   // Each does nothing, and gives false, where it does not suit the operands.
-  bool fold_in_steps(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
-  bool fold_norm(Items lanes, int64_t start, int64_t width, int64_t rows, bool fresh);
+  bool fold_in_steps(Items lanes, int64_t start, const Rows& rows);
+  bool fold_norm(Items lanes, int64_t start, const Rows& rows);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
+  [[nodiscard]] bool inputs_are_runs() const { return std::ranges::all_of(inputs_, &Port::is_run); }
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
 
   uint32_t uniform_inputs_;
@@ -92,7 +96,7 @@ class Machine {
   int64_t block_ = 0;
   LineFold line_fold_ = nullptr;  // for a sum of products of two inputs
   bool reads_exactly_ = false;    // no loop needs whole chunks
-  bool exceeds_cache_ = false;
+  bool looks_ahead_ = false;      // the combiner reads large inputs where they lie
   bool prefetches_ = false;
   bool streams_ = false;
 };

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "backends/cpu/expressions/fold_loop.hpp"
 #include "backends/cpu/expressions/line_loop.hpp"
 #include "backends/cpu/expressions/pairs.hpp"
 
@@ -17,27 +18,27 @@ struct PairFold {
     });
   }
 
-  template <int kRows>
-  static void fold_rows(Z* lanes, const Z* z, const Z* w, int64_t width, bool fresh) {
-    for_each_vector<T, 2>(width, [=]<class S>(S /*width*/, int64_t i) {
-      const auto term = [&](int row) { return Term{}(S::load(z + row * width + i), S::load(w + row * width + i)); };
-      auto total = fresh ? term(0) : Combine{}(S::load(lanes + i), term(0));
-      for (int row = 1; row < kRows; ++row) total = Combine{}(total, term(row));
-      S::store(lanes + i, total);
-    });
-  }
-
-  static void fold(void* lanes, const void* a, const void* b, int64_t width, int64_t rows, bool fresh) {
-    for (int64_t row = 0, taken = 0; row < rows; row += taken, fresh = false) {
-      taken = rows - row < 4 ? 1 : 4;
-      (taken == 1 ? fold_rows<1> : fold_rows<4>)(static_cast<Z*>(lanes), static_cast<const Z*>(a) + row * width,
-                                                 static_cast<const Z*>(b) + row * width, width, fresh);
-    }
+  template <int kOperands>
+  static void fold(void* accumulator, const void* a, const void* b, const Rows& rows) {
+    auto* const lanes = static_cast<Z*>(accumulator);
+    const auto add = [=, width = rows.width]<int kRows, bool kFresh>(int64_t start, int64_t lane,
+                                                                     int64_t count) __attribute__((always_inline)) {
+      for_each_vector<T, 2>(count, [=]<class S>(S /*width*/, int64_t i) __attribute__((always_inline)) {
+        const auto term = [&](int row) {
+          const int64_t at = start + row * width + lane + i;
+          return Term{}(S::load(static_cast<const Z*>(a) + at), S::load(static_cast<const Z*>(b) + at));
+        };
+        auto total = kFresh ? term(0) : Combine{}(S::load(lanes + lane + i), term(0));
+        for (int row = 1; row < kRows; ++row) total = Combine{}(total, term(row));
+        S::store(lanes + lane + i, total);
+      });
+    };
+    for_each_term<sizeof(Z), kOperands>(a, b, rows, add);
   }
 
   static void fold_lines(void* accumulator, Line a, Line b, int64_t width, bool fresh) {
     auto* const lanes = static_cast<Z*>(accumulator);
-    for_each_vector<T, 2>(width, [=]<class S>(S /*width*/, int64_t i) {
+    for_each_vector<T, 2, kGatherBytes>(width, [=]<class S>(S /*width*/, int64_t i) {
       const auto term = Term{}(gather<S, sizeof(Z)>(a.from(i)), gather<S, sizeof(Z)>(b.from(i)));
       S::store(lanes + i, fresh ? term : Combine{}(S::load(lanes + i), term));
     });
@@ -49,13 +50,13 @@ constexpr auto kItself = [](auto z, auto /*w*/) { return z; };
 template <class T, class Combine>
 FoldKernels of_items() {
   using Fold = PairFold<T, Combine, decltype(kItself)>;
-  return {.combine = Fold::combine, .fold = Fold::fold};
+  return {.combine = Fold::combine, .fold = Fold::template fold<1>};
 }
 
 template <class T, bool kConjugate>
 FoldKernels of_products() {
   using Fold = PairFold<T, std::plus<>, Product<kConjugate>>;
-  return {.fold = Fold::fold, .fold_lines = Fold::fold_lines};
+  return {.fold = Fold::template fold<2>, .fold_lines = Fold::fold_lines};
 }
 
 template <class T>

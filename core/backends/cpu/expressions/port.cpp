@@ -124,7 +124,7 @@ void Port::prefetch_past(int64_t start, int64_t count) const {
   auto line = reinterpret_cast<uintptr_t>(address(origin_ + start * strides_[0])) + sign * kPrefetchDistance;
 #pragma GCC unroll 4
   for (int64_t left = ceil_div(count * std::abs(step), kLine); left > 0; --left, line += sign * kLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(line));
   }
 }
 

@@ -67,6 +67,7 @@ class Port {
   [[nodiscard]] bool is_line() const { return rank_ == 1 && !is_index_; }
   [[nodiscard]] Line line(int64_t start) const { return {address(position(start)), strides_[0] * bytes_}; }
   [[nodiscard]] bool is_dense() const { return strides_[0] == 1; }
+  [[nodiscard]] bool is_run() const { return is_line() && is_dense(); }
 
   [[nodiscard]] bool ascends() const { return rank_ == 1 && strides_[0] > 0; }
   [[nodiscard]] bool ascends_in_rows_of(int64_t length) const { return extents_[0] % length == 0 && strides_[0] > 0; }

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/cpu_queue.hpp"
 #include "backends/cpu/expressions/machine.hpp"
+#include "backends/cpu/worker_memory.hpp"
 #include "base/trace.hpp"
 
 // Outputs are reduced in groups. A group's item is a row of `width` accumulators, one an output, so the lanes of a Pass
@@ -16,8 +17,6 @@ constexpr int64_t kGatheredElements = 2048;
 // From this width on, a block stays within one item so as to be read in place.
 constexpr int64_t kWideItem = 128;
 constexpr int64_t kOutputBatch = 256;
-constexpr int64_t kFewLines = 256;
-constexpr int64_t kHalfPage = 2048;
 
 struct Plan {
   const Reduce& op;
@@ -128,10 +127,7 @@ class Reducer {
     if (width_ == 1 && machine_.can_search()) return machine_.search(first, first + size, lanes());
     const int64_t step = pass.lanes * width_;
     const bool by_item = width_ >= kWideItem && !machine_.inputs_are_flat();
-    // A fold takes four rows at once if it has them. Rows that share a page then come from memory out of order.
-    const int64_t row_bytes = step * combiner_.bytes(0);
-    const bool in_order = machine_.exceeds_cache() && row_bytes > kFewLines && row_bytes < kHalfPage;
-    const int64_t block = in_order ? std::min(3 * step, machine_.block()) : machine_.block();
+    const int64_t block = machine_.folds_in_place() ? size : machine_.block();
     for (int64_t done = 0; done < size;) {
       const int64_t rows = by_item || size - done < step ? 0 : std::min(size - done, block) / step;
       if (rows > 0) {
@@ -152,8 +148,8 @@ class Reducer {
   void reduce_partial_tile(const Pass& pass, Items items, int64_t count) {
     const int64_t rows = count / pass.lanes;
     const int64_t rest = count % pass.lanes;
-    if (rows > 0) combiner_.fold(lanes(), items, pass.lanes * width_, rows, true);
-    if (rest > 0) combiner_.fold(lanes(), items + (count - rest) * width_, rest * width_, 1, rows == 0);
+    if (rows > 0) combiner_.fold(lanes(), items, {pass.lanes * width_, rows, true});
+    if (rest > 0) combiner_.fold(lanes(), items + (count - rest) * width_, {rest * width_, 1, rows == 0});
     combiner_.halve(lanes(), std::min<int64_t>(count, pass.lanes), width_);
   }
 
@@ -171,9 +167,9 @@ class Reducer {
 
 // For many groups: each task takes some, through all passes.
 void share_groups(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, int64_t room) {
-  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
+  const WorkerMemory memory(workspace, room, tasks);
   for_each_range(groups.count(), tasks, [&](int64_t first, int64_t end, int worker) {
-    Reducer reducer(plan, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), bytes_of(memory) + worker * room);
+    Reducer reducer(plan, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), memory.of(worker));
     groups.for_each(first, end, [&](const Window& group) {
       reducer.enter(group);
       reducer.reduce_group();
@@ -190,12 +186,12 @@ void share_rows(const Plan& plan, Workspace& workspace, Machine& machine) {
   const int64_t rows = op.shape.first(op.kept_rank).product();
   const int64_t tasks = task_count(rows, plan.length * machine.cost());
   const int64_t room = machine.combiner().room(kOutputBatch);
-  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
+  const WorkerMemory memory(workspace, room, tasks);
   for_each_range(rows, tasks, [&](int64_t first, int64_t end, int worker) {
     Machine& own = Machine::prepare(op, Role::reduce, op.kept_rank);
     own.prepare_rows(op.passes[0], plan.length);
     Components totals;
-    own.combiner().lay_out(totals, bytes_of(memory) + worker * room, kOutputBatch);
+    own.combiner().lay_out(totals, memory.of(worker), kOutputBatch);
     for (; first < end; first += kOutputBatch) {
       const int64_t count = std::min(kOutputBatch, end - first);
       own.reduce_rows({totals.data()}, first, count, plan.length);
@@ -206,16 +202,14 @@ void share_rows(const Plan& plan, Workspace& workspace, Machine& machine) {
 
 // For few groups: each task takes some tiles of one group's first pass.
 void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspace& workspace, Machine& machine) {
-  const int64_t room = Reducer::room(plan, machine.combiner());
   Plan helping = plan;
   helping.tiles = 1;  // the partials are the caller's
-  const int64_t helper_room = Reducer::room(helping, machine.combiner());
-  const Scratch memory = workspace.scratch(room + helper_room * std::min<int64_t>(tasks, thread_count()));
+  const Scratch memory = workspace.scratch(Reducer::room(plan, machine.combiner()));
+  const WorkerMemory helpers(workspace, Reducer::room(helping, machine.combiner()), tasks);
   Reducer reducer(plan, machine, bytes_of(memory));
   groups.for_each(0, groups.count(), [&](const Window& group) {
     for_each_range(plan.tiles, tasks, [&](int64_t first, int64_t end, int worker) {
-      Reducer helper(helping, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank),
-                     bytes_of(memory) + room + worker * helper_room);
+      Reducer helper(helping, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), helpers.of(worker));
       helper.enter(group);
       helper.first_pass(first, end, reducer.partials());
     });

@@ -3,6 +3,7 @@
 
 #include "backends/cpu/cpu_queue.hpp"
 #include "backends/cpu/expressions/machine.hpp"
+#include "backends/cpu/worker_memory.hpp"
 #include "base/trace.hpp"
 
 // Vector loops run across many lines at once where there are many, and else across the groups of one line.
@@ -112,10 +113,11 @@ class Tile {
     for (int64_t done = 0, count = 0; done < size_; done += count) {
       count = std::min(machine_.next_block(size_ - done), kBatch);
       const Items items = machine_.evaluate(start_ + done, count, count);
-      combiner_.scan_groups(prefixes(0) + done, prefixes(1) + done / kRadix, items, ceil_div(count, kRadix), batch);
+      combiner_.scan_groups(prefixes(0) + done, prefixes(1) + done / kRadix, items, ceil_div(count, kRadix), batch,
+                            machine_.lead());
     }
     for (int level = 1; level < levels(); ++level) {
-      combiner_.scan_groups(prefixes(level), prefixes(level + 1), prefixes(level), groups(level), batch);
+      combiner_.scan_groups(prefixes(level), prefixes(level + 1), prefixes(level), groups(level), batch, 0);
     }
   }
 
@@ -239,9 +241,9 @@ void scan_along(const Scan& op, Machine& machine, Workspace& workspace) {
     return lines.for_each(0, lines.count(), [&](const Window& line) { scanner.scan(line); });
   }
   const int64_t room = combiner.room(LineScanner::count(length, 1, 1));
-  const Scratch memory = workspace.scratch(room * std::min<int64_t>(line_tasks, thread_count()));
+  const WorkerMemory memory(workspace, room, line_tasks);
   for_each_range(lines.count(), line_tasks, [&](int64_t first, int64_t end, int worker) {
-    LineScanner scanner(op, Machine::prepare(op, Role::scan, op.shape.rank()), bytes_of(memory) + worker * room, 1, 1);
+    LineScanner scanner(op, Machine::prepare(op, Role::scan, op.shape.rank()), memory.of(worker), 1, 1);
     lines.for_each(first, end, [&](const Window& line) { scanner.scan(line); });
   });
 }
@@ -281,11 +283,11 @@ void scan_across(const Scan& op, Machine& machine, Workspace& workspace, int64_t
   const int64_t tasks = task_count(groups.count(), groups.tile().product() * machine.cost());
   const int64_t count = machine.block() + Path::count(op.shape.back(), width);
   const int64_t room = machine.combiner().room(count);
-  const Scratch memory = workspace.scratch(room * std::min<int64_t>(tasks, thread_count()));
+  const WorkerMemory memory(workspace, room, tasks);
   for_each_range(groups.count(), tasks, [&](int64_t first, int64_t end, int worker) {
     Machine& own = Machine::prepare(op, Role::scan, op.shape.rank());
     Components components;
-    own.combiner().lay_out(components, bytes_of(memory) + worker * room, count);
+    own.combiner().lay_out(components, memory.of(worker), count);
     groups.for_each(first, end, [&](const Window& group) { scan_group(op, own, group, {components.data()}); });
     own.publish();
   });

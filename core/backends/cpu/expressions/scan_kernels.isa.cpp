@@ -8,7 +8,7 @@ namespace {
 
 // Each lane takes one group through its serial sum. Squares are transposed on the way in and out to make it so.
 template <class T>
-void sum_groups(void* prefix_memory, void* total_memory, const void* item_memory, int64_t groups) {
+void sum_groups(void* prefix_memory, void* total_memory, const void* item_memory, int64_t groups, int64_t lead) {
   using S = Simd<T>;
   constexpr int64_t kPieces = S::kSide * kScanRadix;
   auto* prefixes = static_cast<T*>(prefix_memory);
@@ -16,6 +16,7 @@ void sum_groups(void* prefix_memory, void* total_memory, const void* item_memory
   const auto* items = static_cast<const T*>(item_memory);
   int64_t group = 0;
   for (; group + S::kLanes <= groups; group += S::kLanes) {
+    prefetch<kVectorBytes * kScanRadix>(items + group * kScanRadix, lead);
     typename S::Vector sum{};
 #pragma GCC unroll 8
     for (int64_t child = 0; child < kScanRadix; child += S::kSide) {

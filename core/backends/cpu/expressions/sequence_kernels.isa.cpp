@@ -77,6 +77,7 @@ SequenceKernel kernel(Opcode combine, std::optional<Opcode> term, int lanes) {
   constexpr auto kItself = [](auto a, auto /*b*/) { return a; };
   if (term == Opcode::multiply) return with_lanes<T>(std::plus{}, std::multiplies{}, lanes);
   if (term == Opcode::abs) return with_lanes<T>(std::plus{}, [](auto a, auto /*b*/) { return magnitude(a); }, lanes);
+  if (term) return nullptr;
   switch (combine) {
     case Opcode::add: return with_lanes<T>(std::plus{}, kItself, lanes);
     case Opcode::min: return with_lanes<T>([](auto a, auto b) { return minimum(a, b); }, kItself, lanes);

@@ -14,13 +14,22 @@ T load_element(const void* address) {
   return element;
 }
 
+// Asks for kBytes from `offset` on, which may lie past the end of the memory.
+template <int kBytes>
+[[gnu::always_inline]] inline void prefetch(const void* memory, int64_t offset) {
+  const uintptr_t first = reinterpret_cast<uintptr_t>(memory) + offset;
+#pragma GCC unroll 16
+  for (int at = 0; at < kBytes; at += 64) __builtin_prefetch(reinterpret_cast<const void*>(first + at));
+}
+
 // Vectors of any width, for the loops that the compiler cannot vectorise well by itself.
 template <class T, int kBytes = kVectorBytes>
 struct Simd {
   using Vector [[gnu::vector_size(kBytes)]] = T;
   static constexpr int kLanes = kBytes / sizeof(T);
-  // The lanes of a 16-byte piece, within which shuffles are cheapest.
-  static constexpr int kSide = 16 / sizeof(T);
+  // A piece is the part of a vector within which any shuffle is one instruction, and has kSide lanes.
+  static constexpr int kPiece = kBytes == 64 ? 64 : 16;
+  static constexpr int kSide = kPiece / sizeof(T);
 
   static Vector load(const void* address) { return load_element<Vector>(address); }
   static void store(void* address, Vector vector) { __builtin_memcpy(address, &vector, kBytes); }
@@ -55,6 +64,7 @@ struct Simd {
 
   // Transposes the square in each piece, by zipping row i with row i + n/2, log2(n) times over.
   [[gnu::always_inline]] static void transpose_pieces(Vector (&rows)[kSide]) {
+#pragma GCC unroll 4
     for (int round = 1; round < kSide; round *= 2) {
       Vector zipped[kSide];
       for (int i = 0; i < kSide / 2; ++i) {
@@ -66,7 +76,7 @@ struct Simd {
   }
 
   // A vector whose pieces lie `distance` bytes apart in memory.
-  template <int kPieceBytes = 16>
+  template <int kPieceBytes = kPiece>
   static Vector load_pieces(const void* address, int64_t distance) {
     if constexpr (kBytes == kPieceBytes) {
       return load(address);
@@ -80,7 +90,7 @@ struct Simd {
     }
   }
   static void store_pieces(void* address, int64_t distance, Vector vector) {
-    if constexpr (kBytes == 16) {
+    if constexpr (kBytes == kPiece) {
       store(address, vector);
     } else {
       using Half = Simd<T, kBytes / 2>;
