@@ -89,11 +89,11 @@ void run_tiles(KernelQueue& queue, const Map& op, Variant variant, int row_axis,
   launch.run(walk.count());
 }
 
-// Long tiles read memory faster, while each core still has a few dozen. The streams within one are a quarter of it
+// Long tiles read memory faster, while each core still has over a dozen. The streams within one are half of it
 // apart, which for a power of two would put them all in one cache set.
 int64_t serial_tile(const Dims& shape, const Limits& limits) {
   constexpr int64_t kUnit = 33 << 10;
-  return kUnit * std::clamp<int64_t>(shape.product() / (30 * kUnit * limits.compute_units), 1, 4);
+  return kUnit * std::clamp<int64_t>(shape.product() / (15 * kUnit * limits.compute_units), 1, 8);
 }
 
 void map_serially(KernelQueue& queue, const Map& op, const Turn& turn) {

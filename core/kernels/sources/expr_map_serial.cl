@@ -11,20 +11,22 @@ DEVICE void map_element(const Args* args, Place place) {
 }
 
 // Maps the whole pieces among `count` adjacent elements, and returns how many elements those were. A core draws more
-// from memory through several streams than through one, so pieces are taken from each quarter in turn.
-#define STREAMS 4
+// from memory through two streams than through one, so runs of pieces are taken from each half in turn.
 #define PIECE 32
+#define RUN 8
 DEVICE i64 map_pieces(const Args* args, Place start, u64 count) {
   i64 ones[TRACKS];
   UNROLL for (i32 track = 0; track < TRACKS; ++track) ones[track] = 1;
   const u64 pieces = count / PIECE;
-  const u64 quarter = pieces / STREAMS;
-  ROLLED for (u64 turn = 0; turn < pieces; ++turn) {
-    const i64 first = PIECE * (turn < STREAMS * quarter ? turn % STREAMS * quarter + turn / STREAMS : turn);
-    // An output overlaps an input only by being that very input, which the compiler's own check would not allow. The
-    // length must be fixed: under this promise LLVM may read past the end of a partial vector.
-    _Pragma("clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)") for (i64 k = 0; k < PIECE; ++k)
-        map_element(args, moved(start, ones, first + k));
+  const u64 runs = (pieces + RUN - 1) / RUN;
+  ROLLED for (u64 turn = 0; turn < runs; ++turn) {
+    const i64 run = turn % 2 * ((runs + 1) / 2) + turn / 2;
+    ROLLED for (i64 first = run * RUN * PIECE; first < least((run + 1) * RUN, pieces) * PIECE; first += PIECE) {
+      // An output overlaps an input only by being that very input, which the compiler's own check would not allow. The
+      // length must be fixed: under this promise LLVM may read past the end of a partial vector.
+      _Pragma("clang loop vectorize(assume_safety) interleave_count(2) unroll(disable)") for (i64 k = 0; k < PIECE; ++k)
+          map_element(args, moved(start, ones, first + k));
+    }
   }
   return pieces * PIECE;
 }
