@@ -72,7 +72,11 @@ TEST(CpuRules, SymmetricOperands) {
 TEST(CpuRules, Triangles) {
   expect_conformance({"trsm", "trmm"}, {{256, 5, 0}, {5, 257, 0}, {257, 5, 0}, {49, 192, 0}, {32, 32, 0, 20}});
   expect_conformance({"trsm"}, {{192, 300, 0}, {300, 192, 0}}, {BALLAST_FLOAT32});
-  expect_conformance({"trsm", "trmm"}, {{1024, 192, 0}, {1025, 192, 0}}, {BALLAST_FLOAT32});
+  expect_conformance({"trsm", "trmm"}, {{2048, 192, 0}, {2049, 192, 0}}, {BALLAST_FLOAT32});
+  expect_conformance({"trsm", "trmm"}, {{1024, 192, 0}, {1025, 192, 0}}, {BALLAST_COMPLEX64});
+  for (int64_t n = 1; n <= 17; ++n) {
+    expect_conformance({"trsm", "trmm"}, {{n, n, 0, 5}, {n, 50, 0}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
+  }
   expect_conformance({"trsv", "trmv"}, {{12, 12, 0, 3}, {13, 13, 0, 3}, {33, 33, 0}, {128, 128, 0}, {129, 129, 0}});
 }
 

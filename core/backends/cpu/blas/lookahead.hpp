@@ -43,7 +43,7 @@ class Lookahead {
     for (Stream& stream : std::span(streams_.data(), count_)) {
       for (int64_t left = stream.runs; left > 0; --left, stream.next += stream.pitch) {
         for (uintptr_t line = stream.next; line < stream.next + stream.bytes; line += kLine) {
-          __builtin_prefetch(reinterpret_cast<const void*>(line), 0, 2);
+          __builtin_prefetch(reinterpret_cast<const void*>(line));
         }
       }
     }

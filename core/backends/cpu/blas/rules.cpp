@@ -6,7 +6,7 @@
 #include "backends/cpu/cpu_queue.hpp"
 #include "base/trace.hpp"
 
-// Which kernel runs each op: ours or OpenBLAS's. The limits are where the measured times cross, with AVX2.
+// Which kernel runs each op: ours or OpenBLAS's. The limits are where the measured times cross, with AVX2 and AVX-512.
 namespace ballast::cpu {
 namespace {
 
@@ -20,7 +20,8 @@ constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix
 // The orders at which halving stops.
 constexpr int64_t kStructuredLeaf = 64;
 constexpr int64_t kTriangleLeaf = 256;
-constexpr int64_t kWideTriangleLeaf = 512;  // with enough columns in b for every thread; twice this is left whole
+// With enough columns in b for every thread, up to twice this is left whole. Complex tiles are further from OpenBLAS's.
+constexpr int64_t wide_triangle_leaf(DType dtype) { return is_complex(dtype) ? 512 : 1024; }
 constexpr int64_t kSubstitutionLeaf = 128;
 static_assert(kStructuredLeaf <= own::kMaxStructuredOrder);
 
@@ -69,9 +70,8 @@ void run_lines(Queue& queue, const Op& op) {
 template <class Op>
 void run_triangular(Queue& queue, const Op& op, bool solves) {
   const bool wide = op.b.cols >= own::kWideSweep;
-  if (op.a.rows > (wide ? 2 * kWideTriangleLeaf : kTriangleLeaf)) {
-    return blocked::by_halving(queue, op, wide ? kWideTriangleLeaf : kTriangleLeaf);
-  }
+  const int64_t leaf = wide ? wide_triangle_leaf(op.dtype) : kTriangleLeaf;
+  if (op.a.rows > (wide ? 2 * leaf : leaf)) return blocked::by_halving(queue, op, leaf);
   trace::note(solves ? "kernel=tiled_trsm" : "kernel=tiled_trmm");
   own::sweep(queue.workspace(), {{op, op.alpha, op.a, op.b}, solves});
 }

@@ -5,6 +5,10 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
+// With 32 registers, twice the rows share each load of b.
+template <class T>
+constexpr int kTileRows = kVectorBytes == 64 && !kIsComplex<T> ? 2 * kTileColumns<T> : kTileColumns<T>;
+
 template <class T>
 struct Triangle {
   // The rows from `row` on of each of `items` items, whose first elements are at these addresses.
@@ -16,7 +20,7 @@ struct Triangle {
     int64_t items;
   };
 
-  static constexpr int most_columns(int /*vectors*/) { return kTileColumns<T>; }
+  static constexpr int most_columns(int /*vectors*/) { return kTileRows<T>; }
 
   template <int kCount, int kVectors, int kRows>
   static void run(const Sweep& op, const Step& step, Lookahead& ahead) {
@@ -29,15 +33,19 @@ struct Triangle {
     const int64_t a_down = op.a.row_stride;
     const int64_t a_across = op.a.col_stride;
     const int64_t b_down = op.b.row_stride;
-    auto [a, b, row, last, items] = step;
-    for (a += row * a_down; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride) {
+    // Copied whole, the step would be one wide load, which waits until every earlier store has reached the cache.
+    const int64_t row = step.row;
+    const int64_t last = step.last;
+    const T* a = step.a + row * a_down;
+    T* b = step.b;
+    for (int64_t items = step.items; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride) {
       if (ahead.is_active()) ahead.step();
       Sums tile{last};
       tile.add_products(row, b, b_down, a, a_across, a_down, turn);
       const auto line = [&](int i) { return b + (row + i) * b_down; };
       const auto pivot = [&](int i) { return a + i * a_down + (row + i) * a_across; };
       const auto add_to_later_rows = [&](int i, const auto& x) __attribute__((always_inline)) {
-#pragma GCC unroll 3
+#pragma GCC unroll 7
         for (int later = i + 1; later < kRows; ++later)
           tile.add_product(later, x, pivot(i)[(later - i) * a_down], turn);
       };
@@ -74,7 +82,7 @@ struct Triangle {
 // A solve goes down, since it needs the new rows above. A product goes up, since it needs the old ones.
 template <class T>
 void sweep_lower(const Sweep& op, Lookahead& ahead) {
-  constexpr int64_t kRows = kTileColumns<T>;
+  constexpr int64_t kRows = kTileRows<T>;
   const int64_t n = op.a.rows;
   const int64_t steps = (n + kRows - 1) / kRows;
   const int64_t turn = std::max<int64_t>(2, items_a_turn<T>(n * std::max(n, op.b.cols)));
