@@ -39,9 +39,12 @@ class Blocks {
         rows_(op.c.rows, rows_a_block()),
         cols_(op.c.cols, cols_a_block()),
         items_(op.batch, items_a_block()),
-        a_(workspace, packs_a(op), dtype_, items_.size * rows_.size * depth_.size),
-        b_(workspace, packs_b(op), dtype_, items_.size * depth_.size * cols_.size),
-        c_(workspace, packs_c(op), dtype_, items_.size * rows_.size * cols_.size) {}
+        blocks_(items_.count * cols_.count * rows_.count),
+        block_cost_(items_.size * cost(dtype_, rows_.size, cols_.size, depth_.length)),
+        workers_(workers_for(blocks_, block_cost_)),
+        a_(workspace, packs_a(op), dtype_, items_.size * rows_.size * depth_.size, workers_),
+        b_(workspace, packs_b(op), dtype_, items_.size * depth_.size * cols_.size, workers_),
+        c_(workspace, packs_c(op), dtype_, items_.size * rows_.size * cols_.size, workers_) {}
 
   static bool packs_a(const Gemm& op) { return !is_plain(op.dtype, op.a) || !has_contiguous_columns(op.a); }
   static bool packs_b(const Gemm& op) { return !is_plain(op.dtype, op.b); }
@@ -53,8 +56,7 @@ class Blocks {
   }
 
   void run() const {
-    const double block_cost = items_.size * cost(dtype_, rows_.size, cols_.size, depth_.length);
-    share_out(items_.count * cols_.count * rows_.count, block_cost, [this](Range blocks, int worker) {
+    share_out(blocks_, block_cost_, [this](Range blocks, int worker) {
       for (int64_t block = blocks.first; block < blocks.end; ++block) {
         const int64_t column = block / rows_.count;
         run_block(items_[column / cols_.count], rows_[block % rows_.count], cols_[column % cols_.count], worker);
@@ -141,6 +143,9 @@ class Blocks {
   const Gemm& op_;
   DType dtype_;
   Cut depth_, rows_, cols_, items_;
+  int64_t blocks_;
+  double block_cost_;
+  int workers_;
   WorkerBuffers a_, b_, c_;
 };
 

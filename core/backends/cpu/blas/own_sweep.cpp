@@ -18,9 +18,10 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
   // Each row of a solve waits for a division, and a second item gives the processor work meanwhile.
   const int64_t items_a_panel = std::min(std::max<int64_t>(fitting / width, 2), op.batch);
   const bool packs = !has_contiguous_rows(op.b) || (n > kLargestInPlace && width < op.b.cols);
-  const WorkerBuffers buffers(workspace, packs, op.dtype, items_a_panel * n * width);
   const double column_cost =
       traffic_cost(op.dtype, 2.0 * n + 0.5 * n * n / width) + arithmetic_cost(op.dtype, 0.5 * n * n);
+  const WorkerBuffers buffers(workspace, packs, op.dtype, items_a_panel * n * width,
+                              workers_for_lines(op.batch, op.b.cols, width, column_cost));
   share_out_lines(op.batch, op.b.cols, width, column_cost, [&](Range items, Range cols, int worker) {
     const int64_t step = packs ? items_a_panel : items.size();
     for (int64_t item = items.first; item < items.end; item += step) {

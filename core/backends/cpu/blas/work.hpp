@@ -22,10 +22,14 @@ inline double arithmetic_cost(DType dtype, double multiply_adds) {
 
 inline double traffic_cost(DType dtype, double elements) { return elements * static_cast<double>(size_of(dtype)); }
 
+inline int workers_for(int64_t units, double unit_cost) {
+  return units == 1 || static_cast<double>(units) * unit_cost < 2 * kTaskCost ? 1 : thread_count();
+}
+
 // Calls f(a range of units, worker) for ranges that cover [0, units).
 template <class F>
 void share_out(int64_t units, double unit_cost, F f) {
-  if (units == 1 || static_cast<double>(units) * unit_cost < 2 * kTaskCost) return f(Range{0, units}, 0);
+  if (workers_for(units, unit_cost) == 1) return f(Range{0, units}, 0);
   const int64_t each = std::max<int64_t>(1, static_cast<int64_t>(kTaskCost / unit_cost));
   parallel_for(ceil_div(units, each),
                [&](int64_t task, int worker) { f(Range{task * each, std::min(units, (task + 1) * each)}, worker); });
@@ -60,6 +64,11 @@ void share_out_lines(int64_t batch, int64_t length, int64_t most_lines, double l
   });
 }
 
+inline int workers_for_lines(int64_t batch, int64_t length, int64_t most_lines, double line_cost) {
+  const Cut lines(length, most_lines);
+  return workers_for(batch * lines.count, line_cost * static_cast<double>(lines.size));
+}
+
 // The lines that make a task, as a multiple of `step`.
 inline int64_t lines_a_task(double line_cost, int64_t step) {
   return round_up(static_cast<int64_t>(kTaskCost / line_cost) + 1, step);
@@ -68,8 +77,8 @@ inline int64_t lines_a_task(double line_cost, int64_t step) {
 // Column-major scratch matrices, one batch of them for each worker. They take no memory unless they are needed.
 class WorkerBuffers {
  public:
-  WorkerBuffers(Workspace& workspace, bool needed, DType dtype, int64_t elements)
-      : memory_(needed ? WorkerMemory(workspace, elements * size_of(dtype), thread_count()) : WorkerMemory()) {}
+  WorkerBuffers(Workspace& workspace, bool needed, DType dtype, int64_t elements, int workers)
+      : memory_(needed ? WorkerMemory(workspace, elements * size_of(dtype), workers) : WorkerMemory()) {}
 
   explicit operator bool() const { return static_cast<bool>(memory_); }
 

@@ -165,7 +165,7 @@ class Tile {
 class LineScanner {
  public:
   static int64_t count(int64_t length, int64_t tasks, int64_t round) {
-    return Path::count(length, 1) + tasks * kBatch + round * Tile::count();
+    return Path::count(length, 1) + tasks * batch_pitch(tasks) + round * Tile::count();
   }
 
   LineScanner(const Scan& op, Machine& machine, std::byte* memory, int64_t tasks, int64_t round)
@@ -190,13 +190,15 @@ class LineScanner {
   }
 
  private:
+  static int64_t batch_pitch(int64_t tasks) { return kBatch + (tasks > 1 ? kWorkerGap / 4 : 0); }
+
   static void frame(Machine& machine, const Window& line) {
     machine.frame_inputs(line, 0);
     machine.frame_outputs(line, 0);
   }
 
   [[nodiscard]] Items batch(int64_t worker) const {
-    return {memory_.data(), Path::count(length_, 1) + worker * kBatch};
+    return {memory_.data(), Path::count(length_, 1) + worker * batch_pitch(tasks_)};
   }
   [[nodiscard]] Tile tile(Machine& machine, int64_t index, int64_t place) const {
     return {machine, batch(tasks_) + place * Tile::count(), index * kTile, std::min(kTile, length_ - index * kTile)};
