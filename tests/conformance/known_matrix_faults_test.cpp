@@ -165,6 +165,19 @@ TEST_P(KnownMatrixFaults, NaNDoesNotRunBackwardsThroughASolve) {
   }
 }
 
+// Where vectors overlap to cover a row, an element that is left out by a factor of 0 would turn into NaN.
+TEST_P(KnownMatrixFaults, InfinityAnywhereInARowCountsOnce) {
+  for (const int64_t n : {5, 11, 19, 35}) {
+    const Array y = filled({n}, 0);
+    Numbers values(n * n, 1);
+    for (int64_t i = 0; i < n; ++i) values[i * n + i] = kInf;
+    gemv(shaped({n, n}, values), filled({n}, 1), y);
+    EXPECT_TRUE(holds_only(y, kInf));
+    gemv(filled({n, n}, 1), filled({n}, kInf), y);
+    EXPECT_TRUE(holds_only(y, kInf));
+  }
+}
+
 // A triangle that is filled out with zeros turns the infinity into NaN in every row.
 TEST_P(KnownMatrixFaults, InfinityMeetsOnlyTheStoredTriangle) {
   for (const int64_t n : kOrders) {

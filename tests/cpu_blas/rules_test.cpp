@@ -85,6 +85,14 @@ TEST(CpuRules, MatrixTimesVector) {
   expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0}, {64, 64, 0}, {390, 390, 0}});
 }
 
+// Each width of vector, whole and overlapping; each number of rows in a group; and enough items to prefetch.
+TEST(CpuRules, ShortRowsTimesVector) {
+  for (const int64_t n : {3, 4, 5, 7, 8, 11, 12, 13, 16, 17, 33, 256, 257}) {
+    for (const int64_t m : {1, 3, 4, 6, 9}) expect_conformance({"gemv", "gemv"}, {{m, n, 0, 3}, {n, m, 0}});
+  }
+  expect_conformance({"gemv", "gemv"}, {{9, 9, 0, 2001}, {9001, 14, 0}, {14, 9001, 0}}, {BALLAST_FLOAT64});
+}
+
 TEST(CpuRules, LargeTrianglesInPartsForThreads) {
   expect_conformance({"trmv", "tpmv", "syr", "spr2"}, {{511, 511, 0}, {512, 512, 0}, {513, 513, 0}}, {BALLAST_FLOAT64});
   expect_conformance({"her", "hpr"}, {{513, 513, 0, 2}}, {BALLAST_COMPLEX64});

@@ -151,9 +151,10 @@ def _awkward_shapes() -> Iterator[Row]:
     def row(name: str, shapes: list[tuple[int, ...]], *statements: str, operations: int = 0) -> Row:
         return Row(name, partial(beside_array_libraries, shapes, *statements, operations))
 
-    batch = [(250_000, 8, 8), (250_000, 8), (250_000, 8)]
-    in_torch = "torch.bmm(a, b[..., None], out=out[..., None])"
-    yield row("batched gemv, 8×8", batch, "bl.gemv(a, b, out)", "np.matvec(a, b, out=out)", in_torch)
+    matvecs = ("bl.gemv(a, b, out)", "np.matvec(a, b, out=out)", "torch.bmm(a, b[..., None], out=out[..., None])")
+    for n in (8, 13):
+        count = 2 * BATCH_ELEMENTS // n**2
+        yield row(f"batched gemv, {n}×{n}", [(count, n, n), (count, n), (count, n)], *matvecs)
     products = ("bl.gemm(a, b, out)", "np.matmul(a, b, out=out)", "torch.mm(a, b, out=out)")
     for m, n, k in ((2_000_000, 6, 6), (6, 6, 2_000_000), (4000, 8, 4000)):
         yield row(f"gemm, {m:,}×{k:,} by {k:,}×{n}", [(m, k), (k, n), (m, n)], *products, operations=2 * m * n * k)

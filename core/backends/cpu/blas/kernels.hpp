@@ -63,6 +63,9 @@ BALLAST_IN_EACH_ISA(
     // Writes the patch's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the
     // type computed in.
     void matvec_kernel(const MatVec& op, const Patch& patch);
+    // Writes those rows of y, for a full general a that is not 16-bit. Its rows and x are contiguous. It asks for
+    // what lies `lead` bytes past each part of a that it reads.
+    void dots_kernel(const MatVec& op, Range rows, int64_t lead);
     // y = alpha * (what those columns and their mirror images give) * x, for one symmetric or Hermitian a that is no
     // band. Its columns, x and y are contiguous.
     void symmetric_kernel(const MatVec& op, Range cols);

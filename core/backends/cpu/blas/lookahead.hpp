@@ -6,6 +6,7 @@
 #include <span>
 
 #include "backend/matrix.hpp"
+#include "backends/cpu/prefetch.hpp"
 
 namespace ballast::cpu {
 
@@ -51,7 +52,6 @@ class Lookahead {
 
  private:
   static constexpr int64_t kLine = 64;
-  static constexpr int64_t kLead = 8192;
   static constexpr int64_t kSmallestItem = 512;
   static constexpr int64_t kLargestItem = 32768;
 

@@ -184,7 +184,7 @@ void add_columns_both_ways(const MatVec& op, int64_t j, Range rows) {
     P sum = P::load(y + i);
 #pragma GCC unroll 4
     for (int l = 0; l < kLines; ++l) {
-      const P elements = P::load(lines[l] + i);
+      const P elements = P::load(lines[l] + i).held();
       sum.add_multiple(elements, factors[l], conjugate);
       dots[l].add_product(along, elements, P::turn(conjugate_mirror));
     }

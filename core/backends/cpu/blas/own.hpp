@@ -23,6 +23,9 @@ void sweep(Workspace& workspace, const Sweep& op);
 
 void copy(const Conversion& op);
 
+// For a full general a with contiguous rows, which is not 16-bit.
+void multiply_short_rows(Workspace& workspace, const MatVec& op);
+
 void run(Workspace& workspace, const MatVec& op);
 void run(Workspace& workspace, const TriangularMatVec& op);
 void run(Workspace& workspace, const TriangularSolveVec& op);

@@ -42,6 +42,13 @@ double row_cost(DType dtype, const Matrix& a, bool with_implied) {
   return kLineCost + traffic_cost(dtype, stored * share * (with_implied && is_mirrored(a) ? 2 : 1));
 }
 
+// The bytes from a row to the one that is read about kLead bytes later.
+int64_t lead_of(const MatVec& op) {
+  const int64_t rows = ceil_div(kLead / size_of(op.dtype), op.a.cols);
+  const bool within_item = rows < op.a.rows || op.batch == 1;
+  return size_of(op.dtype) * (within_item ? rows * op.a.row_stride : ceil_div(rows, op.a.rows) * op.a.batch_stride);
+}
+
 void multiply_rows(const MatVec& op) {
   const double cost = row_cost(op.dtype, op.a, true);
   const int64_t most = kMatVecBlockBytes / size_of(computed_as(op.dtype));
@@ -95,6 +102,17 @@ void copy(const Conversion& op) {
     const Range all{0, along.cols};
     const Repack some{{op.dtype, items.size()}, op.alpha, op.source.item(items.first), op.target.item(items.first)};
     BALLAST_CHOSEN_ISA(copy_kernel)({some, op.target_dtype}, by_rows ? Patch{lines, all} : Patch{all, lines});
+  });
+}
+
+void multiply_short_rows(Workspace& workspace, const MatVec& op) {
+  const Contiguous x(workspace, op, op.x);
+  const double cost = traffic_cost(op.dtype, static_cast<double>(op.a.cols + 2));
+  const int64_t lead = cost * static_cast<double>(op.batch * op.a.rows) > kTaskCost ? lead_of(op) : 0;
+  share_out_lines(op.batch, op.a.rows, lines_a_task(cost, 16), cost, [&](Range items, Range rows, int /*worker*/) {
+    const int64_t item = items.first;
+    BALLAST_CHOSEN_ISA(dots_kernel)
+    ({{op.dtype, items.size()}, op.alpha, op.a.item(item), x.get().item(item), op.beta, op.y.item(item)}, rows, lead);
   });
 }
 

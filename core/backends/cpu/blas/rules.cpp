@@ -14,7 +14,8 @@ constexpr int64_t kSmall = 128;            // the longest side of a product that
 constexpr int64_t kSmallInBatch = 192;     // the same in a batch, whose items our threads share
 constexpr int64_t kSkinny = 32;            // two sides this short make a product ours, however long the third
 constexpr int64_t kFlat = 8;               // so does one side this short, if no large operand must be transposed
-constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product
+constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
+constexpr int64_t kLongRow = 256;          // up to here, rows gain by adding up their lanes together
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
 
 // The orders at which halving stops.
@@ -39,9 +40,15 @@ bool suits_tiles(const Gemm& op) {
 // For a symmetric matrix of that order, which our tiles have to fill out first.
 bool suits_tiles(const BlasOp& op, int64_t order) { return order <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
 
-// A product with one column, past the sizes at which tiles are quicker.
-bool is_long_matvec(const Gemm& op) {
+bool suits_dots(DType dtype, const Matrix& a) {
+  if (a.col_stride != 1 || a.structure != Structure::general || is_16_bit(dtype)) return false;
+  return a.cols > kShortRow ? a.cols <= kLongRow : std::min(a.rows, a.cols) >= 4;
+}
+
+// A product with one column, unless tiles are quicker.
+bool suits_matvec(const Gemm& op) {
   if (op.c.cols > 1 || op.b.conjugate || op.c_dtype != op.dtype) return false;
+  if (suits_dots(op.dtype, op.a)) return true;
   return op.a.col_stride == 1 && op.a.cols > 1 ? op.a.cols > kShortRow : op.a.rows > kSkinny;
 }
 
@@ -83,8 +90,8 @@ MatVec as_matvec(const Gemm& op) {
 }  // namespace
 
 void CpuQueue::run(const Gemm& op) {
-  if (is_long_matvec(op)) return run(as_matvec(op));
-  if (op.c.rows == 1 && is_long_matvec(transposed(op))) return run(as_matvec(transposed(op)));
+  if (suits_matvec(op)) return run(as_matvec(op));
+  if (op.c.rows == 1 && suits_matvec(transposed(op))) return run(as_matvec(transposed(op)));
   if (suits_tiles(op)) return run_tiles(*this, op);
   if (is_16_bit(op.dtype)) {
     trace::note("kernel=widened_gemm");
@@ -118,8 +125,12 @@ void CpuQueue::run(const Trsm& op) { run_triangular(*this, op, true); }
 void CpuQueue::run(const MatVec& op) {
   const Matrix& a = op.a;
   if (a.packing != Packing::full) return run_lines(*this, op);
+  if (suits_dots(op.dtype, a)) {
+    trace::note("kernel=dots");
+    return own::multiply_short_rows(workspace(), op);
+  }
   const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
-  if (a.structure == Structure::general ? !is_long_matvec(product) : a.rows <= kShortRow) {
+  if (a.structure == Structure::general ? !suits_matvec(product) : a.rows <= kShortRow) {
     return run_tiles(*this, product);
   }
   const bool large = a.rows * a.cols >= kLargeMatVec && std::min(a.rows, a.cols) > kSmall;

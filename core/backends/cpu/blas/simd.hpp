@@ -83,6 +83,7 @@ template <class T, int kCount>
 struct Pack {
   using Real = RealOf<T>;
   static constexpr int kSize = kCount;
+  static constexpr int kParts = kIsComplex<T> ? 2 : 1;
   static constexpr int kBytes = kCount * sizeof(T);
   static constexpr int kRegisterBytes = std::max(kBytes, 16);
   static constexpr int kReals = kRegisterBytes / sizeof(Real);
@@ -125,7 +126,6 @@ struct Pack {
       return load(from);
     } else {
       return [=]<int... kLane>(std::integer_sequence<int, kLane...>) {
-        constexpr int kParts = sizeof(T) == sizeof(Real) ? 1 : 2;
         return Pack{Register{Pack<T, 1>::load(from + kLane / kParts * stride).v[kLane % kParts]...}};
       }(std::make_integer_sequence<int, kBytes / sizeof(Real)>{});
     }
@@ -208,6 +208,31 @@ struct Pack {
   [[nodiscard]] Pack conjugated(bool apply) const {
     if constexpr (kIsComplex<T>) return {Register(Bits(v) ^ (signs(1) & (Bits{} - Lane{apply})))};
     return *this;
+  }
+
+  // A mask for `only`, which makes the other elements 0.
+  static Bits lanes_from(int64_t first) {
+    return [first]<int... kLane>(std::integer_sequence<int, kLane...>) {
+      return Bits{kLane / kParts...} >= static_cast<Lane>(first);
+    }(std::make_integer_sequence<int, kReals>{});
+  }
+  [[nodiscard]] Pack only(Bits lanes) const { return {Register(Bits(held().v) & lanes)}; }
+
+  // The first kSums of a0 + a1, a2 + a3, ..., b0 + b1, ...
+  template <int kSums>
+  static Pack<T, kSums> pair_sums(Pack a, Pack b) {
+    return [=]<int... kLane>(std::integer_sequence<int, kLane...>) {
+      return Pack<T, kSums>{__builtin_shufflevector(a.v, b.v, (kLane + kLane / kParts * kParts)...) +
+                            __builtin_shufflevector(a.v, b.v, (kLane + (kLane / kParts + 1) * kParts)...)};
+    }(std::make_integer_sequence<int, Pack<T, kSums>::kReals>{});
+  }
+
+  // Makes a load one plain instruction. The compiler would repeat it for each use, perhaps across two cache lines, or
+  // merge a mask into it, which hides it from the processor's prefetcher.
+  [[nodiscard]] Pack held() const {
+    Register value = v;
+    asm("" : "+v"(value));
+    return {value};
   }
 
   [[nodiscard]] T sum() const {

@@ -7,6 +7,7 @@
 
 #include "backend/program.hpp"
 #include "backends/cpu/isa.hpp"
+#include "backends/cpu/prefetch.hpp"
 
 // The loops from which expressions are run, in each instruction set.
 namespace ballast::cpu {
@@ -78,9 +79,6 @@ enum class PairOperation : uint8_t {
   multiply_add,
   multiply_parts_add,
 };
-
-// How many bytes ahead of itself a loop asks for an input that it reads straight from memory.
-inline constexpr int64_t kLead = 8192;
 
 // Terms that follow each other, in rows as wide as the lanes.
 struct Rows {

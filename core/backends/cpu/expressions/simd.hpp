@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/cpu/isa.hpp"
+#include "backends/cpu/prefetch.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 
@@ -12,14 +13,6 @@ T load_element(const void* address) {
   T element;
   __builtin_memcpy(&element, address, sizeof element);
   return element;
-}
-
-// Asks for kBytes from `offset` on, which may lie past the end of the memory.
-template <int kBytes>
-[[gnu::always_inline]] inline void prefetch(const void* memory, int64_t offset) {
-  const uintptr_t first = reinterpret_cast<uintptr_t>(memory) + offset;
-#pragma GCC unroll 16
-  for (int at = 0; at < kBytes; at += 64) __builtin_prefetch(reinterpret_cast<const void*>(first + at));
 }
 
 // Vectors of any width, for the loops that the compiler cannot vectorise well by itself.
