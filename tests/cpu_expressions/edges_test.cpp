@@ -52,7 +52,7 @@ void expect_only(const Array& array, double value) {
 TEST(Edges, ExpressionsStayWithinTheirOperands) {
   for (const ballast_dtype dtype :
        {BALLAST_FLOAT16, BALLAST_FLOAT32, BALLAST_FLOAT64, BALLAST_COMPLEX64, BALLAST_UINT8}) {
-    for_each_edge(dtype, [](const Array& x) {
+    for_each_edge(dtype, [dtype](const Array& x) {
       for (const char* text : {"x => x", "x => x * x", "x => x * x * x + x - x"})
         map({.map = text, .inputs = {x}, .outputs = {x}});
       expect_only(x, 1);
@@ -60,6 +60,10 @@ TEST(Edges, ExpressionsStayWithinTheirOperands) {
         const auto length = static_cast<double>(x.shape()[axis]);
         for (const char* term : {"", "x => x * x", "x => abs(x)", "x => 2 * x - 1"}) {
           expect_only(reduce({.map = term, .combine = "a, b => a + b", .inputs = {x}, .axes = Shape{axis}})[0], length);
+        }
+        if (!support::is_complex(dtype)) {
+          const Call largest{.combine = "a, b => max(a, b)", .inputs = {x}, .dtype = dtype, .axes = Shape{axis}};
+          expect_only(reduce(largest)[0], 1);
         }
         expect_only(scan({.combine = "a, b => a * b", .inputs = {x}, .axes = Shape{axis}})[0], 1);
       }

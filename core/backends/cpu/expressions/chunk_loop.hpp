@@ -27,7 +27,8 @@ Kernel kernel_for(Result (F::* /*call*/)(Operands...) const) {
   Kernel kernel{[](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
     run_chunks<F, Result, Operands...>(instruction, slots, chunks, std::index_sequence_for<Operands...>{});
   }};
-  if constexpr (std::is_floating_point_v<Result> && (std::is_same_v<Result, Operands> && ...)) {
+  if constexpr ((std::is_floating_point_v<Result> || sizeof(Result) == 1) &&
+                (std::is_same_v<Result, Operands> && ...)) {
     kernel.on_lines = line_loop<F, Result, sizeof...(Operands)>;
   }
   return kernel;

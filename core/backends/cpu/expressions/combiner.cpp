@@ -39,6 +39,13 @@ std::optional<Opcode> sole_operation(const Function& combine, size_t component) 
   return reads(component) && reads(component + combine.results.size()) ? std::optional(node.opcode) : std::nullopt;
 }
 
+Function combiner_of(Opcode operation, DType type) {
+  return {{{.opcode = Opcode::parameter, .type = type, .immediate = 0},
+           {.opcode = Opcode::parameter, .type = type, .immediate = 1},
+           {.opcode = operation, .type = type, .operands = {0, 1, kNoNode}}},
+          {2}};
+}
+
 Combiner::Combiner(const Program& program, bool absorb_terms, std::shared_ptr<Buffer>& registers) {
   for (const DType type : program.accumulator) {
     parts_.push_back({register_bytes(type), BALLAST_CHOSEN_ISA(rectangle_copy)(register_bytes(type)), type});

@@ -20,6 +20,9 @@ using Components = std::array<std::byte*, kMaxComponents>;
 // The operation that alone combines a component with its counterpart, in either order.
 std::optional<Opcode> sole_operation(const Function& combine, size_t component);
 
+// The combiner of one component that is that operation.
+Function combiner_of(Opcode operation, DType type);
+
 // Applies a program's combiner, written + below, to runs of accumulators. It writes exactly the elements asked for.
 class Combiner {
  public:

@@ -39,7 +39,7 @@ using LineLoop = void (*)(const Line* lines, int64_t count);
 
 struct Kernel {
   ChunkLoop on_chunks = nullptr;
-  LineLoop on_lines = nullptr;  // for copies, and for arithmetic within one float type
+  LineLoop on_lines = nullptr;  // for copies, and for arithmetic within one float type or bytes
 
   explicit operator bool() const { return on_chunks != nullptr; }
   bool operator==(const Kernel&) const = default;
@@ -143,7 +143,7 @@ using RectangleCopy = void (*)(void* target, Steps to, const void* source, Steps
 BALLAST_IN_EACH_ISA(
     // Empty for nodes that are not fused.
     Kernel node_kernel(const Pattern& pattern); Kernel call_kernel(DType type, int arity, bool takes_vectors);
-    Kernel pair_kernel(PairOperation operation, DType part);
+    Kernel byte_kernel(const Pattern& pattern); Kernel pair_kernel(PairOperation operation, DType part);
 
     // Between elements as stored and their compute_type; empty where those are the same.
     Kernel load_kernel(DType stored, bool imaginary); Kernel store_kernel(DType stored);

@@ -15,6 +15,9 @@ struct Choice {
   std::vector<NodeId> operands;
 };
 
+// Only pairing and narrowing make nodes of these types, whose values are elements as they lie in memory.
+constexpr bool is_as_stored(DType type) { return is_complex(type) || type == DType::uint8; }
+
 class Lowering {
  public:
   Lowering(const Function& function, const Interface& interface)
@@ -164,7 +167,7 @@ class Lowering {
       case Opcode::parameter: return argument;
       case Opcode::load:
       case Opcode::load_imag: {
-        if (is_complex(node.type)) return argument;
+        if (is_as_stored(node.type)) return argument;
         const Kernel kernel =
             BALLAST_CHOSEN_ISA(load_kernel)(interface_.arguments[argument], node.opcode == Opcode::load_imag);
         return kernel ? emit({kernel}, {argument}, bytes, uniform_[id]) : argument;
@@ -186,7 +189,7 @@ class Lowering {
 
   int32_t emit_result(std::span<const NodeId> parts, std::optional<DType> stored) {
     if (is_plain_copy(parts, stored)) return static_cast<int32_t>(nodes_[parts[0]].immediate);
-    const bool is_packed = !stored || is_complex(nodes_[parts[0]].type);
+    const bool is_packed = !stored || is_as_stored(nodes_[parts[0]].type);
     const Kernel kernel = is_packed ? Kernel{} : BALLAST_CHOSEN_ISA(store_kernel)(*stored);
     if (!kernel) return value_of_[parts[0]];
     return emit({kernel}, values_of(parts), size_of(*stored), uniform_[parts.front()] && uniform_[parts.back()]);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backends/cpu/expressions/narrowing.hpp"
 #include "backends/cpu/expressions/pairing.hpp"
 #include "base/per_thread.hpp"
 
@@ -23,14 +24,14 @@ constexpr int64_t kFewElements = 1 << 16;
 class Machines {
  public:
   // Each set is kept in order of last use.
-  Machine& find(const Program& program, Role role, uint32_t uniform_inputs) {
-    const Key key{program.id, uniform_inputs, role};
+  Machine& find(const ExpressionOp& op, Role role, uint32_t uniform_inputs) {
+    const Program& program = op.program;
+    const Key key{program.id, uniform_inputs, role, may_narrow(program, op.scalars)};
     auto& set = sets_[program.id % sets_.size()];
     if (set.front().machine != nullptr && set.front().key == key) return *set.front().machine;
     auto* found = std::ranges::find(set.begin(), set.end() - 1, key, &Entry::key);
     if (found->machine == nullptr || found->key != key) {
-      const Program paired = role == Role::scan ? program : pair_complex_parts(program, uniform_inputs);
-      *found = {key, std::make_unique<Machine>(paired, role, uniform_inputs, registers_)};
+      *found = {key, std::make_unique<Machine>(rewritten(program, key), role, uniform_inputs, registers_)};
     }
     std::rotate(set.begin(), found, found + 1);
     return *set.front().machine;
@@ -41,12 +42,18 @@ class Machines {
     uint64_t program = 0;
     uint32_t uniform_inputs = 0;
     Role role = Role::map;
+    bool narrows = false;
     bool operator==(const Key&) const = default;
   };
   struct Entry {
     Key key;
     std::unique_ptr<Machine> machine;
   };
+
+  static Program rewritten(const Program& program, const Key& key) {
+    if (key.role == Role::scan) return program;
+    return pair_complex_parts(key.narrows ? narrow_to_bytes(program) : program, key.uniform_inputs);
+  }
 
   std::array<std::array<Entry, 4>, 32> sets_;
   Machine::Registers registers_;
@@ -87,7 +94,7 @@ Machine& Machine::prepare(const ExpressionOp& op, Role role, int output_rank) {
     for (int axis = 0; axis < op.shape.rank(); ++axis) strides |= op.inputs[i].strides[axis];
     if (strides == 0) uniform_inputs |= 1U << i;
   }
-  Machine& machine = PerThread<Machines>::get().find(op.program, role, uniform_inputs);
+  Machine& machine = PerThread<Machines>::get().find(op, role, uniform_inputs);
   machine.bind(op, role, output_rank);
   return machine;
 }

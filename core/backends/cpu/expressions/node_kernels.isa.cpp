@@ -162,6 +162,7 @@ Kernel call_kernel(int arity, bool takes_vectors) {
 }  // namespace
 
 Kernel node_kernel(const Pattern& pattern) {
+  if (pattern.type == DType::uint8) return byte_kernel(pattern);
   if (!pattern.left && !pattern.right) {
     return with_type(pattern.operand_type, [&]<class T>(T) { return single_kernel<T>(pattern); });
   }

@@ -153,10 +153,7 @@ void pair_accumulator(Program& program, Pairer& pairer) {
   const DType type = complex_of(part);
   program.map.results = {whole};
   program.accumulator = {type};
-  program.combine = {{{.opcode = Opcode::parameter, .type = type, .immediate = 0},
-                      {.opcode = Opcode::parameter, .type = type, .immediate = 1},
-                      {.opcode = *operation, .type = type, .operands = {0, 1, kNoNode}}},
-                     {2}};
+  program.combine = combiner_of(*operation, type);
   for (Node& node : program.finish.nodes) {
     if (node.opcode == Opcode::parameter) node = {node.immediate == 0 ? Opcode::load : Opcode::load_imag, part};
   }

@@ -13,7 +13,9 @@ constexpr int64_t kCallCost = 16;
 
 void fill_chunk(std::byte* chunk, DType type, uint64_t bits) {
   bits = register_bits(type, bits);
-  if (register_bytes(type) == 4) {
+  if (type == DType::uint8) {
+    std::fill_n(chunk, kChunk, static_cast<std::byte>(bits));
+  } else if (register_bytes(type) == 4) {
     std::fill_n(reinterpret_cast<uint32_t*>(chunk), kChunk, static_cast<uint32_t>(bits));
   } else {
     std::fill_n(reinterpret_cast<uint64_t*>(chunk), kChunk, bits);
