@@ -231,6 +231,10 @@ struct Copier {
       return copy_dense(Block<Source>::of(source, rows.first, cols.first),
                         Block<Target>::of(target, rows.first, cols.first), {rows.size(), cols.size(), items}, change);
     }
+    if constexpr (std::is_same_v<Source, Target>) {
+      const bool few = std::max(rows.size(), cols.size()) <= 2 * kRaggedSide && items <= rows.size();
+      if (few && !packed && change.is_none()) return move_each(patch);
+    }
     if (in_line || (packed ? fits : std::max(rows.size(), cols.size()) <= kRaggedSide)) return copy_columns(patch);
     Patch second = patch;
     Range& first_half = rows.size() > cols.size() ? patch.rows : patch.cols;
@@ -238,6 +242,18 @@ struct Copier {
     first_half.end = second_half.first = first_half.first + first_half.size() / kRaggedSide * (kRaggedSide / 2);
     copy(patch);
     copy(second);
+  }
+
+  // A column of a small triangle takes longer to plan than to copy.
+  void move_each(const Patch& patch) const {
+    const auto from = Block<Source>::of(source, 0, 0);
+    const auto to = Block<Target>::of(target, 0, 0);
+    for (int64_t item = 0; item < items; ++item) {
+      for (int64_t j = patch.cols.first; j < patch.cols.end; ++j) {
+        const Range rows = diagonals.rows_of({j, j + 1}, patch.rows);
+        for (int64_t i = rows.first; i < rows.end; ++i) *to.at(i, j, item) = *from.at(i, j, item);
+      }
+    }
   }
 
   void copy_run(const Source* from, int64_t from_step, Target* to, int64_t to_step, int64_t size) const {
