@@ -18,6 +18,7 @@ struct Product {
 
   // As many as there are registers for, since a tile that takes all of a small item saves a pass over the batch.
   static constexpr int most_columns(int vectors) {
+    if (kVectorBytes == 64 && !kIsComplex<T>) return vectors > kTileVectors ? 6 : 8;
     if (vectors > kTileVectors) return kIsComplex<T> ? 1 : 2;
     return kIsComplex<T> || vectors == kTileVectors ? kTileColumns<T> : vectors == 2 ? 6 : 8;
   }
@@ -75,10 +76,12 @@ struct Across {
   int64_t whole;
   int64_t rest;
 
-  static Across of(int64_t length, int64_t most) {
+  static Across of(const Gemm& op, int64_t most) {
+    const int64_t length = op.c.cols;
     if (length <= most) return {length, 1, 0};
-    // With four columns a tile already has sums enough.
-    const int64_t columns = length % 4 == 0 && most >= 4 ? 4 : ceil_div(length, ceil_div(length, most));
+    // With four columns a tile already has sums enough, and a batch is spared a pass for the rest.
+    const bool in_fours = length % 4 == 0 && most >= 4 && (op.batch > 1 || most < 8);
+    const int64_t columns = in_fours ? 4 : ceil_div(length, ceil_div(length, most));
     return {columns, length / columns, length % columns};
   }
 };
@@ -96,7 +99,7 @@ void multiply(const Gemm& op, Lookahead& ahead) {
     int64_t strips = 0;
     int64_t tiles = 0;
     cover([&](auto functions, int64_t /*row*/, int64_t /*last*/) {
-      const Across across = Across::of(op.c.cols, std::ssize(functions));
+      const Across across = Across::of(op, std::ssize(functions));
       strips += across.rest > 0 ? 2 : 1;
       tiles += across.whole + (across.rest > 0 ? 1 : 0);
     });
@@ -109,7 +112,7 @@ void multiply(const Gemm& op, Lookahead& ahead) {
     const T* b = start_of<T>(op.b) + item * op.b.batch_stride;
     T* c = start_of<T>(op.c) + item * op.c.batch_stride;
     cover([&](auto functions, int64_t row, int64_t last) {
-      const auto [columns, whole, rest] = Across::of(op.c.cols, std::ssize(functions));
+      const auto [columns, whole, rest] = Across::of(op, std::ssize(functions));
       functions[columns - 1](op, {a + row, b, c + row, last, whole, items}, ahead);
       if (rest == 0) return;
       const int64_t j = whole * columns;
