@@ -178,6 +178,23 @@ TEST_P(KnownMatrixFaults, InfinityAnywhereInARowCountsOnce) {
   }
 }
 
+// Only row 0 and the last meet the infinity. In other rows of the same vector, a factor of 0 would turn it into NaN.
+TEST_P(KnownMatrixFaults, InfinityInASymmetricMatrixReachesTwoRows) {
+  for (const int64_t n : {17, 35}) {
+    Numbers values(n * n, 1);
+    values[n - 1] = values[(n - 1) * n] = kInf;
+    Numbers expected(n, static_cast<double>(n));
+    expected.front() = expected.back() = kInf;
+    const Array y = filled({n}, 0);
+    for (const ballast_uplo uplo : {BALLAST_LOWER, BALLAST_UPPER}) {
+      check(ballast_symv(kDefaultStream, shaped({n, n}, values), filled({n}, 1), y, uplo, 1, 0, 0, 0));
+      EXPECT_TRUE(holds(y, expected));
+      check(ballast_symv(kDefaultStream, filled({n, n}, 1), filled({n}, kInf), y, uplo, 1, 0, 0, 0));
+      EXPECT_TRUE(holds_only(y, kInf));
+    }
+  }
+}
+
 // A triangle that is filled out with zeros turns the infinity into NaN in every row.
 TEST_P(KnownMatrixFaults, InfinityMeetsOnlyTheStoredTriangle) {
   for (const int64_t n : kOrders) {

@@ -35,6 +35,10 @@ TEST(CpuRules, TilesOfSmallItems) {
   for (int64_t n = 1; n <= 17; ++n) {
     expect_conformance({"gemm"}, {{n, n, 3, 5}, {4, n, 9, 5}, {n, 4, 9, 5}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
   }
+  for (const int64_t n : {19, 32, 41, 48, 64}) {
+    for (int64_t m = 1; m <= 9; ++m)
+      expect_conformance({"gemm"}, {{n, m, 5}, {m, n, 9}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
+  }
   expect_conformance({"gemm"}, {{32, 32, 8, 40},
                                 {32, 32, 9, 40},
                                 {27, 27, 8, 3},
@@ -82,7 +86,8 @@ TEST(CpuRules, Triangles) {
 
 TEST(CpuRules, MatrixTimesVector) {
   expect_conformance({"gemv"}, {{32, 12, 0, 3}, {33, 13, 0, 3}, {5000, 13, 0}, {13, 5000, 0}});
-  expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0}, {64, 64, 0}, {390, 390, 0}});
+  expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{12, 12, 0, 3}, {63, 63, 0, 2}, {390, 390, 0}});
+  for (int64_t n = 15; n <= 35; ++n) expect_conformance({"symv", "hemv", "spmv", "hpmv"}, {{n, n, 0}});
 }
 
 // Each width of vector, whole and overlapping; each number of rows in a group; and enough items to prefetch.

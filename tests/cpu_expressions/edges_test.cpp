@@ -71,6 +71,29 @@ TEST(Edges, ExpressionsStayWithinTheirOperands) {
   }
 }
 
+TEST(Edges, SymmetricProductsStayWithinTheirMatrix) {
+  for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64}) {
+    const Array buffer = fenced(dtype);
+    const int64_t end = buffer.shape()[0];
+    for (const int64_t n : {16, 17, 37}) {
+      const Array x = buffer.view({n}, {1}, end - n);
+      const Array y(support::create(cpu(), dtype, {n}));
+      const int64_t packed = n * (n + 1) / 2;
+      for (const ballast_uplo uplo : {BALLAST_LOWER, BALLAST_UPPER}) {
+        for (const bool at_end : {false, true}) {
+          const Array a = buffer.view({n, n}, {n, 1}, at_end ? end - n * n : 0);
+          check(ballast_symv(BALLAST_DEFAULT_STREAM, a.handle(), x.handle(), y.handle(), uplo, 1, 0, 0, 0));
+          expect_only(y, static_cast<double>(n));
+          const Array p = buffer.view({packed}, {1}, at_end ? end - packed : 0);
+          check(ballast_spmv(BALLAST_DEFAULT_STREAM, p.handle(), x.handle(), y.handle(), uplo, 1, 0, 0, 0,
+                             BALLAST_COLUMN_MAJOR));
+          expect_only(y, static_cast<double>(n));
+        }
+      }
+    }
+  }
+}
+
 TEST(Edges, BlasStaysWithinItsOperands) {
   for (const ballast_dtype dtype : support::kWideFloatDtypes) {
     for_each_edge(dtype, [](const Array& x) {

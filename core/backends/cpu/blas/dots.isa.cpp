@@ -9,20 +9,6 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
-// Lane r of the result is the sum of the lanes of sums[r].
-template <int kRows, class P, size_t kVectors>
-[[gnu::always_inline]] inline auto totals_of(const std::array<P, kVectors>& sums) {
-  if constexpr (kVectors > 1) {
-    std::array<P, kVectors / 2> fewer;
-    unrolled<kVectors / 2>([&](int i) { fewer[i] = P::template pair_sums<P::kSize>(sums[2 * i], sums[2 * i + 1]); });
-    return totals_of<kRows>(fewer);
-  } else if constexpr (P::kSize > kRows) {
-    return totals_of<kRows>(std::array{P::template pair_sums<P::kSize / 2>(sums[0], sums[0])});
-  } else {
-    return sums[0];
-  }
-}
-
 // No row is shorter than kCount.
 template <class T, int kCount>
 void multiply(const MatVec& op, Range rows, int64_t lead) {

@@ -33,6 +33,8 @@ struct Sweep : Trsm {
 
 // The rows that matvec_kernel can take at once fill this many bytes, in the type that it computes in.
 inline constexpr int64_t kMatVecBlockBytes = 16384;
+// As many elements as any vector has.
+inline constexpr int64_t kLeastSymmetricOrder = 16;
 // A tile that fills the registers has this many vectors.
 inline constexpr int kTileVectors = 3;
 // A product of up to this depth is limited by how it writes c, not by its arithmetic.
@@ -67,7 +69,7 @@ BALLAST_IN_EACH_ISA(
     // what lies `lead` bytes past each part of a that it reads.
     void dots_kernel(const MatVec& op, Range rows, int64_t lead);
     // y = alpha * (what those columns and their mirror images give) * x, for one symmetric or Hermitian a that is no
-    // band. Its columns, x and y are contiguous.
+    // band. Its columns, x and y are contiguous, and its order is kLeastSymmetricOrder or more.
     void symmetric_kernel(const MatVec& op, Range cols);
     // Adds each of a batch of contiguous vectors to the first.
     void add_parts_kernel(const BlasOp& op, void* parts, int64_t size);

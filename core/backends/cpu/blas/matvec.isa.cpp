@@ -164,88 +164,10 @@ void multiply(const MatVec& op, const Patch& patch) {
   }
 }
 
-// Columns j to j + kLines - 1 add to y as they are and, by their mirror images, as rows: each element is read once.
-template <int kLines, class T>
-void add_columns_both_ways(const MatVec& op, int64_t j, Range rows) {
-  const auto columns = Lines<T>::columns_of(op.a);
-  const T* x = start_of<T>(op.x);
-  T* y = start_of<T>(op.y);
-  const T alpha = element_of<T>(op.alpha);
-  const bool conjugate = op.a.conjugate;
-  const bool conjugate_mirror = mirror_of(op.a).conjugate;
-  std::array<const T*, kLines> lines;
-  std::array<T, kLines> factors;
-  unrolled<kLines>([&](int l) {
-    lines[l] = columns.at(j + l);
-    factors[l] = One<T>::load(x + j + l).scaled(alpha).sum();
-  });
-  const auto add = [=]<class P>(P* dots, int64_t i) __attribute__((always_inline)) {
-    const P along = P::load(x + i);
-    P sum = P::load(y + i);
-#pragma GCC unroll 4
-    for (int l = 0; l < kLines; ++l) {
-      const P elements = P::load(lines[l] + i).held();
-      sum.add_multiple(elements, factors[l], conjugate);
-      dots[l].add_product(along, elements, P::turn(conjugate_mirror));
-    }
-    sum.store(y + i);
-  };
-  Pack<T, kLanes<T>> wide[kLines]{};
-  One<T> tails[kLines]{};
-  int64_t i = rows.first;
-  // Where a column starts on a cache line, no load then crosses one.
-  for (; i % kLanes<T> != 0 && rows.end - i > 16 * kLanes<T>; ++i) add(tails, i);
-  for (; i + kLanes<T> <= rows.end; i += kLanes<T>) add(wide, i);
-  for (; i < rows.end; ++i) add(tails, i);
-  unrolled<kLines>([&](int l) {
-    const T total = wide[l].sum();
-    (One<T>::load(y + j + l) + (tails[l] + One<T>::load(&total)).scaled(alpha)).store(y + j + l);
-  });
-}
-
-template <class T>
-void multiply_symmetric(const MatVec& op, Range cols) {
-  const Matrix& a = op.a;
-  const auto columns = Lines<T>::columns_of(a);
-  const T* x = start_of<T>(op.x);
-  T* y = start_of<T>(op.y);
-  const T alpha = element_of<T>(op.alpha);
-  const bool lower = a.uplo == Uplo::lower;
-  const bool hermitian = a.structure == Structure::hermitian;
-  std::fill_n(y, a.rows, T{});
-  for (int64_t first = cols.first; first < cols.end;) {
-    const int64_t end = first + (cols.end - first >= kLinesAtOnce ? kLinesAtOnce : 1);
-    const Range beyond = lower ? Range{end, a.rows} : Range{0, first};
-    if (end - first == 1) {
-      add_columns_both_ways<1, T>(op, first, beyond);
-    } else {
-      add_columns_both_ways<kLinesAtOnce, T>(op, first, beyond);
-    }
-    // The little square on the diagonal.
-    for (int64_t i = first; i < end; ++i) {
-      One<T> sum{};
-      for (int64_t j = first; j < end; ++j) {
-        const bool implied = (j > i) == lower;
-        T element = implied ? columns.at(i)[j] : columns.at(j)[i];
-        if constexpr (kIsComplex<T>) {
-          if (hermitian && i == j) element.imag = 0;
-        }
-        sum.add_product(One<T>::load(x + j), element, One<T>::turn(a.conjugate != (implied && hermitian)));
-      }
-      (One<T>::load(y + i) + sum.scaled(alpha)).store(y + i);
-    }
-    first = end;
-  }
-}
-
 }  // namespace
 
 void matvec_kernel(const MatVec& op, const Patch& patch) {
   with_float_type(op.dtype, [&]<class T>(T /*type*/) { multiply<T>(op, patch); });
-}
-
-void symmetric_kernel(const MatVec& op, Range cols) {
-  with_wide_type(op.dtype, [&]<class T>(T /*type*/) { multiply_symmetric<T>(op, cols); });
 }
 
 void add_parts_kernel(const BlasOp& op, void* parts, int64_t size) {

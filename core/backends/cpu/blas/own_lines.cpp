@@ -120,7 +120,7 @@ void run(Workspace& workspace, const MatVec& op) {
   const Contiguous x(workspace, op, op.x);
   const MatVec gathered{op, op.alpha, op.a, x.get(), op.beta, op.y};
   const bool reads_twice = is_mirrored(op.a) && op.a.packing != Packing::band;
-  const bool large = op.a.rows >= (op.batch == 1 ? 64 : kLargeOrder);
+  const bool large = op.a.rows >= (op.batch == 1 ? kLeastSymmetricOrder : kLargeOrder);
   reads_twice&& large ? multiply_columns(workspace, gathered) : multiply_rows(gathered);
 }
 

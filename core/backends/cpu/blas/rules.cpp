@@ -37,8 +37,8 @@ bool suits_tiles(const Gemm& op) {
   return std::min({m, n, k}) <= kFlat && (oriented.a.is_column_major() || oriented.c.cols > kFlat);
 }
 
-// For a symmetric matrix of that order, which our tiles have to fill out first.
-bool suits_tiles(const BlasOp& op, int64_t order) { return order <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
+// Our tiles compute all of c, and not just its triangle.
+bool suits_tiles(const RankK& op) { return op.c.rows <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
 
 bool suits_dots(DType dtype, const Matrix& a) {
   if (a.col_stride != 1 || a.structure != Structure::general || is_16_bit(dtype)) return false;
@@ -104,13 +104,12 @@ void CpuQueue::run(const Gemm& op) {
 }
 
 void CpuQueue::run(const Symm& op) {
-  if (!suits_tiles(op, op.a.rows) && suits_vendor(op)) return run_vendor(op);
-  if (op.a.rows > kStructuredLeaf) return blocked::by_halving(*this, op, kStructuredLeaf);
-  run_tiles(*this, {op, op.alpha, op.a, op.b, op.beta, op.c, op.dtype});
+  if (op.a.rows <= kStructuredLeaf) return run_tiles(*this, {op, op.alpha, op.a, op.b, op.beta, op.c, op.dtype});
+  suits_vendor(op) ? run_vendor(op) : blocked::by_halving(*this, op, kStructuredLeaf);
 }
 
 void CpuQueue::run(const RankK& op) {
-  if (!suits_tiles(op, op.c.rows) && suits_vendor(op)) return run_vendor(op);
+  if (!suits_tiles(op) && suits_vendor(op)) return run_vendor(op);
   if (op.c.rows > kStructuredLeaf) return blocked::by_halving(*this, op, kStructuredLeaf);
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto primed = [hermitian](const Matrix& a) { return a.transposed().conjugated(hermitian); };

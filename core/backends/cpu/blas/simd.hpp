@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -210,13 +211,14 @@ struct Pack {
     return *this;
   }
 
-  // A mask for `only`, which makes the other elements 0.
+  // A mask for `only`, which makes the other elements 0, or those of `others`.
   static Bits lanes_from(int64_t first) {
     return [first]<int... kLane>(std::integer_sequence<int, kLane...>) {
       return Bits{kLane / kParts...} >= static_cast<Lane>(first);
     }(std::make_integer_sequence<int, kReals>{});
   }
   [[nodiscard]] Pack only(Bits lanes) const { return {Register(Bits(held().v) & lanes)}; }
+  [[nodiscard]] Pack only(Bits lanes, Pack others) const { return {lanes ? v : others.v}; }
 
   // The first kSums of a0 + a1, a2 + a3, ..., b0 + b1, ...
   template <int kSums>
@@ -317,6 +319,20 @@ struct Pack {
     for (int i = 0; i < kCount; ++i) to[i] = Half{kRound(wide[i])};
   }
 };
+
+// Lane r of the result is the sum of the lanes of sums[r].
+template <int kRows, class P, size_t kVectors>
+[[gnu::always_inline]] inline auto totals_of(const std::array<P, kVectors>& sums) {
+  if constexpr (kVectors > 1) {
+    std::array<P, kVectors / 2> fewer;
+    unrolled<kVectors / 2>([&](int i) { fewer[i] = P::template pair_sums<P::kSize>(sums[2 * i], sums[2 * i + 1]); });
+    return totals_of<kRows>(fewer);
+  } else if constexpr (P::kSize > kRows) {
+    return totals_of<kRows>(std::array{P::template pair_sums<P::kSize / 2>(sums[0], sums[0])});
+  } else {
+    return sums[0];
+  }
+}
 
 // Covers [first, end) with the widest packs and then ever narrower ones, calling f(an empty pack, its position).
 template <class T, int kCount = kLanes<T>, class F>

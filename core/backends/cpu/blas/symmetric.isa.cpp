@@ -1,0 +1,90 @@
+#include "backends/cpu/blas/lines.hpp"
+
+// A symmetric or Hermitian matrix times a vector. A column adds to y as it is and, by its mirror image, as a row, so
+// each element is read once.
+namespace ballast::cpu::BALLAST_ISA {
+namespace {
+
+// Columns j to j + kLines - 1. Vectors start at multiples of their width, so that y is read as it was last written.
+template <int kLines, class T>
+void add_columns(const MatVec& op, T alpha, int64_t j) {
+  using P = Pack<T, kLanes<T>>;
+  const int64_t n = op.a.rows;
+  const bool lower = op.a.uplo == Uplo::lower;
+  const bool hermitian = op.a.structure == Structure::hermitian;
+  const bool conjugate = op.a.conjugate;
+  const auto mirror_turn = P::turn(conjugate != hermitian);
+  const auto columns = Lines<T>::columns_of(op.a);
+  const T* x = start_of<T>(op.x);
+  T* y = start_of<T>(op.y);
+  std::array<const T*, kLines> lines;
+  std::array<T, kLines> factors;
+  std::array<P, kLines> dots{};
+  unrolled<kLines>([&](int l) {
+    lines[l] = columns.at(j + l);
+    factors[l] = One<T>::load(x + j + l).scaled(alpha).sum();
+  });
+
+  const auto add = [&](int64_t i) __attribute__((always_inline)) {
+    const P along = P::load(x + i);
+    P sum = P::load(y + i);
+    unrolled<kLines>([&](int l) __attribute__((always_inline)) {
+      const P elements = P::load(lines[l] + i).held();
+      sum.add_multiple(elements, factors[l], conjugate);
+      dots[l].add_product(along, elements, mirror_turn);
+    });
+    sum.store(y + i);
+  };
+  // For a vector that meets the diagonal, or is moved back to end where the matrix does.
+  const auto add_edge = [&](int64_t first) __attribute__((always_inline)) {
+    const int64_t i = std::min(first, n - P::kSize);
+    const auto untaken = P::lanes_from(first - i);
+    const P along = P::load(x + i);
+    P sum = P::load(y + i);
+    unrolled<kLines>([&](int l) __attribute__((always_inline)) {
+      const auto stored = untaken & (lower ? P::lanes_from(j + l + 1 - i) : ~P::lanes_from(j + l - i));
+      const P elements = P::load(lines[l] + i).only(stored);
+      P further = sum;
+      further.add_multiple(elements, factors[l], conjugate);
+      sum = further.only(stored, sum);
+      dots[l].add_product(along.only(stored), elements, mirror_turn);
+    });
+    sum.store(y + i);
+  };
+  const Range any = lower ? Range{j + 1, n} : Range{0, j + kLines - 1};
+  const Range all = lower ? Range{j + kLines, n} : Range{0, j};
+  int64_t i = any.first & -P::kSize;
+  for (; i < all.first; i += P::kSize) add_edge(i);
+  for (; i + P::kSize <= all.end; i += P::kSize) add(i);
+  for (; i < any.end; i += P::kSize) add_edge(i);
+
+  std::array<T, kLines> totals;
+  if constexpr (kLines > 1 && kLines <= P::kSize) {
+    totals_of<kLines>(dots).store(totals.data());
+  } else {
+    unrolled<kLines>([&](int l) { totals[l] = dots[l].sum(); });
+  }
+  unrolled<kLines>([&](int l) {
+    T pivot = lines[l][j + l];
+    if constexpr (kIsComplex<T>) {
+      if (hermitian) pivot.imag = 0;
+    }
+    auto total = One<T>::load(&totals[l]);
+    total.add_product(One<T>::load(x + j + l), pivot, One<T>::turn(conjugate));
+    (One<T>::load(y + j + l) + total.scaled(alpha)).store(y + j + l);
+  });
+}
+
+}  // namespace
+
+void symmetric_kernel(const MatVec& op, Range cols) {
+  with_wide_type(op.dtype, [&]<class T>(T /*type*/) {
+    const T alpha = element_of<T>(op.alpha);
+    std::fill_n(start_of<T>(op.y), op.a.rows, T{});
+    int64_t j = cols.first;
+    for (; j + 4 <= cols.end; j += 4) add_columns<4>(op, alpha, j);
+    for (; j < cols.end; ++j) add_columns<1>(op, alpha, j);
+  });
+}
+
+}  // namespace ballast::cpu::BALLAST_ISA
