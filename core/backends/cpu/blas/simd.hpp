@@ -220,6 +220,21 @@ struct Pack {
   [[nodiscard]] Pack only(Bits lanes) const { return {Register(Bits(held().v) & lanes)}; }
   [[nodiscard]] Pack only(Bits lanes, Pack others) const { return {lanes ? v : others.v}; }
 
+  // Does not touch the memory of the other elements.
+  static Pack load_only(Bits lanes, const T* from)
+    requires(kBytes == kVectorBytes)
+  {
+#if defined(__AVX512F__)
+    return {Register(_mm512_maskz_loadu_epi32(_mm512_movepi32_mask(__m512i(lanes)), from))};
+#elif defined(__AVX2__)
+    return {Register(_mm256_maskload_epi32(reinterpret_cast<const int*>(from), __m256i(lanes)))};
+#else
+    Pack result{};
+    for (int i = 0; i < kReals; ++i) result.v[i] = lanes[i] != 0 ? reinterpret_cast<const Real*>(from)[i] : 0;
+    return result;
+#endif
+  }
+
   // The first kSums of a0 + a1, a2 + a3, ..., b0 + b1, ...
   template <int kSums>
   static Pack<T, kSums> pair_sums(Pack a, Pack b) {

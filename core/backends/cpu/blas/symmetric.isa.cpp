@@ -43,7 +43,7 @@ void add_columns(const MatVec& op, T alpha, int64_t j) {
     P sum = P::load(y + i);
     unrolled<kLines>([&](int l) __attribute__((always_inline)) {
       const auto stored = untaken & (lower ? P::lanes_from(j + l + 1 - i) : ~P::lanes_from(j + l - i));
-      const P elements = P::load(lines[l] + i).only(stored);
+      const P elements = P::load_only(stored, lines[l] + i);
       P further = sum;
       further.add_multiple(elements, factors[l], conjugate);
       sum = further.only(stored, sum);
