@@ -158,6 +158,7 @@ struct Pack {
   // Adds x * factor, with x conjugated if asked. For a factor that many x share: it takes all the changes of sign.
   void add_multiple(Pack x, const T& factor, bool conjugate) {
     if constexpr (kIsComplex<T>) {
+      x = x.held();
       const Bits flip = Bits{} - Lane{conjugate};
       const auto straight = Register(Bits(splat(factor.real)) ^ (signs(1) & flip));
       const auto crossed = Register(Bits(splat(factor.imag)) ^ (signs(0) & ~flip));

@@ -20,10 +20,10 @@ template <class T, int kParts, int kBytes = kVectorBytes, class F>
   for (; i < count; ++i) f(Simd<T, kParts * sizeof(T)>{}, i);
 }
 
-// A loop over elements in steps has too few cache lines on their way, unless it asks for them.
+// A loop over elements in steps has too few cache lines on their way, unless it asks for them. The usual step is two.
 template <int kElementBytes>
 void prefetch_along(Line line) {
-  prefetch<1>(line.first, 1024 / kElementBytes * line.step);
+  prefetch<1>(line.first, kLead / 2 / kElementBytes * line.step);
 }
 
 // A vector of a line's first elements.

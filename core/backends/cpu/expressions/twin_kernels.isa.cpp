@@ -8,21 +8,27 @@ namespace {
 template <class T, int kParts, class F>
 [[gnu::always_inline]] inline void run_twins(Line x, Line y, Line first, Line second, int64_t count, F f) {
   constexpr int64_t kBytes = kParts * sizeof(T);
-  const auto apply = [&]<class Number>(Number /*type*/, int64_t step, int64_t steps) {
-#pragma GCC unroll 2
-    for (; steps > 0; --steps) {
-      const auto [u, v] = f(load_element<Number>(x.first), load_element<Number>(y.first));
-      __builtin_memcpy(first.first, &u, sizeof u);
-      __builtin_memcpy(second.first, &v, sizeof v);
-      for (Line* line : {&x, &y, &first, &second}) *line = line->from(step);
-    }
+  const auto apply = [&]<class Number>(Number /*type*/, int64_t elements) __attribute__((always_inline)) {
+    const auto [u, v] = f(load_element<Number>(x.first), load_element<Number>(y.first));
+    __builtin_memcpy(first.first, &u, sizeof u);
+    __builtin_memcpy(second.first, &v, sizeof v);
+    for (Line* line : {&x, &y, &first, &second}) *line = line->from(elements);
+    count -= elements;
   };
   if (x.step == kBytes && y.step == kBytes && first.step == kBytes && second.step == kBytes) {
     constexpr int64_t kAtOnce = kVectorBytes / kBytes;
-    apply(typename Simd<T>::Vector{}, kAtOnce, count / kAtOnce);
-    count %= kAtOnce;
+#pragma GCC unroll 2
+    while (count >= kAtOnce) apply(typename Simd<T>::Vector{}, kAtOnce);
   }
-  apply(std::conditional_t<kParts == 1, T, typename Simd<T, kBytes>::Vector>{}, 1, count);
+  using Element = std::conditional_t<kParts == 1, T, typename Simd<T, kBytes>::Vector>;
+  constexpr int kRun = 32 / kBytes;
+  while (count >= kRun) {
+    prefetch_along<kBytes>(x);
+    prefetch_along<kBytes>(y);
+#pragma GCC unroll 8
+    for (int i = 0; i < kRun; ++i) apply(Element{}, 1);
+  }
+  while (count > 0) apply(Element{}, 1);
 }
 
 template <class T, int kParts>
