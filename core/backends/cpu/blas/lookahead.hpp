@@ -17,10 +17,10 @@ class Lookahead {
   Lookahead() {}  // leaves the streams unset, even as Lookahead{}
 
   // Follows an operand from its item 0 on, if its items are close together and too large to be read in order.
-  void follow(const Matrix& a, int64_t element_bytes) {
+  void follow(const Matrix& a, int64_t element_bytes, int64_t lead = kLead) {
     const int64_t bytes = a.batch_stride * element_bytes;
     if (bytes < kSmallestItem || bytes > kLargestItem || a.batch_stride > 2 * a.rows * a.cols) return;
-    streams_[count_++] = {address_of(a, element_bytes) + std::max(kLead, 2 * bytes), bytes, bytes, 1};
+    streams_[count_++] = {address_of(a, element_bytes) + std::max(lead, 2 * bytes), bytes, bytes, 1};
   }
 
   // Fetches the panel to the right of one whose rows are contiguous.

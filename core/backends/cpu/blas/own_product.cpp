@@ -16,7 +16,7 @@ constexpr int64_t kEnoughBlocks = 16;
 constexpr int64_t kThin = 32;
 constexpr int64_t kStreams = 12;  // runs of memory that the prefetcher follows at once
 constexpr int64_t kRunBytes = 6144;
-constexpr int64_t kInOrderBytes = 1024;
+constexpr int64_t kInOrderBytes = 768;  // of an item, or a third more if its columns are whole vectors
 
 bool is_plain(DType dtype, const Matrix& a) { return a.structure == Structure::general && !is_16_bit(dtype); }
 
@@ -119,7 +119,9 @@ class Blocks {
   }
 
   // Nearly enough for the processor's own prefetcher, which costs no instructions.
-  [[nodiscard]] bool moves_in_order() const { return depth_.size <= kShallow || largest_bytes() <= kInOrderBytes; }
+  [[nodiscard]] bool moves_in_order() const {
+    return depth_.size <= kShallow || largest_bytes() <= kInOrderBytes * (rows_.size % 8 == 0 ? 4 : 3) / 3;
+  }
 
   void run_block(Range items, Range rows, Range cols, int worker) const {
     const Matrix c = part_of(op_.c, items.first, rows, cols);
@@ -127,9 +129,11 @@ class Blocks {
     if (c_ && op_.beta != kZero) copy_here(op_.c_dtype, c, dtype_, sums, items.size());
     Lookahead ahead;
     if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1 && !moves_in_order()) {
-      ahead.follow(op_.a.item(items.first), size_of(op_.dtype));
-      ahead.follow(op_.b.item(items.first), size_of(op_.dtype));
-      ahead.follow(c, size_of(op_.c_dtype));
+      // Packing reads many items at once. Without it, a long lead only crowds the first cache.
+      const int64_t lead = packs(op_) ? kLead : kLead / 4;
+      ahead.follow(op_.a.item(items.first), size_of(op_.dtype), lead);
+      ahead.follow(op_.b.item(items.first), size_of(op_.dtype), lead);
+      ahead.follow(c, size_of(op_.c_dtype), lead);
     }
     for (int64_t k = 0; k < depth_.count; ++k) {
       const Matrix a = input(part_of(op_.a, items.first, rows, depth_[k]), a_, items.size(), worker);
