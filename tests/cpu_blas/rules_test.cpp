@@ -46,6 +46,8 @@ TEST(CpuRules, TilesOfSmallItems) {
                                 {2, 29, 9, 3},
                                 {14, 14, 8, 3},
                                 {7, 7, 8, 3},
+                                {13, 13, 13, 200},
+                                {14, 14, 14, 200},
                                 {16, 16, 16, 200},
                                 {17, 17, 17, 200}});
 }
@@ -95,7 +97,8 @@ TEST(CpuRules, ShortRowsTimesVector) {
   for (const int64_t n : {3, 4, 5, 7, 8, 11, 12, 13, 16, 17, 33, 256, 257}) {
     for (const int64_t m : {1, 3, 4, 6, 9}) expect_conformance({"gemv", "gemv"}, {{m, n, 0, 3}, {n, m, 0}});
   }
-  expect_conformance({"gemv", "gemv"}, {{9, 9, 0, 2001}, {9001, 14, 0}, {14, 9001, 0}}, {BALLAST_FLOAT64});
+  expect_conformance({"gemv", "gemv"}, {{9, 9, 0, 2001}, {9001, 14, 0}, {14, 9001, 0}, {300, 300, 0}},
+                     {BALLAST_FLOAT64});
 }
 
 TEST(CpuRules, LargeTrianglesInPartsForThreads) {

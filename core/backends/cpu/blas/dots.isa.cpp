@@ -4,8 +4,8 @@
 #include "backends/cpu/blas/simd.hpp"
 #include "backends/cpu/prefetch.hpp"
 
-// A matrix with short rows times a vector. Adding up a vector's lanes would take longer than a row's products, so a few
-// rows do that together.
+// A matrix with contiguous rows times a vector. Adding up a vector's lanes would take longer than a short row's
+// products, so a few rows do that together.
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 

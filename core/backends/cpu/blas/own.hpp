@@ -24,7 +24,7 @@ void sweep(Workspace& workspace, const Sweep& op);
 void copy(const Conversion& op);
 
 // For a full general a with contiguous rows, which is not 16-bit.
-void multiply_short_rows(Workspace& workspace, const MatVec& op);
+void multiply_by_dots(Workspace& workspace, const MatVec& op);
 
 void run(Workspace& workspace, const MatVec& op);
 void run(Workspace& workspace, const TriangularMatVec& op);

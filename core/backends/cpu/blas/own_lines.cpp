@@ -42,8 +42,9 @@ double row_cost(DType dtype, const Matrix& a, bool with_implied) {
   return kLineCost + traffic_cost(dtype, stored * share * (with_implied && is_mirrored(a) ? 2 : 1));
 }
 
-// The bytes from a row to the one that is read about kLead bytes later.
+// The bytes from an element to the one that is read about kLead bytes later, when four rows are read at once.
 int64_t lead_of(const MatVec& op) {
+  if (op.a.cols * size_of(op.dtype) > kLead / 4) return kLead / 4;
   const int64_t rows = ceil_div(kLead / size_of(op.dtype), op.a.cols);
   const bool within_item = rows < op.a.rows || op.batch == 1;
   return size_of(op.dtype) * (within_item ? rows * op.a.row_stride : ceil_div(rows, op.a.rows) * op.a.batch_stride);
@@ -105,11 +106,11 @@ void copy(const Conversion& op) {
   });
 }
 
-void multiply_short_rows(Workspace& workspace, const MatVec& op) {
+void multiply_by_dots(Workspace& workspace, const MatVec& op) {
   const Contiguous x(workspace, op, op.x);
   const double cost = traffic_cost(op.dtype, static_cast<double>(op.a.cols + 2));
   const int64_t lead = cost * static_cast<double>(op.batch * op.a.rows) > kTaskCost ? lead_of(op) : 0;
-  share_out_lines(op.batch, op.a.rows, lines_a_task(cost, 16), cost, [&](Range items, Range rows, int /*worker*/) {
+  share_out_lines(op.batch, op.a.rows, lines_a_task(cost, 4), cost, [&](Range items, Range rows, int /*worker*/) {
     const int64_t item = items.first;
     BALLAST_CHOSEN_ISA(dots_kernel)
     ({{op.dtype, items.size()}, op.alpha, op.a.item(item), x.get().item(item), op.beta, op.y.item(item)}, rows, lead);

@@ -15,7 +15,7 @@ constexpr int64_t kSmallInBatch = 192;     // the same in a batch, whose items o
 constexpr int64_t kSkinny = 32;            // two sides this short make a product ours, however long the third
 constexpr int64_t kFlat = 8;               // so does one side this short, if no large operand must be transposed
 constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
-constexpr int64_t kLongRow = 256;          // up to here, rows gain by adding up their lanes together
+constexpr int64_t kLongRow = 256;          // past this, complex rows and lone ones have quicker loops than `dots`
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
 
 // The orders at which halving stops.
@@ -42,7 +42,8 @@ bool suits_tiles(const RankK& op) { return op.c.rows <= (op.batch > 1 ? kStructu
 
 bool suits_dots(DType dtype, const Matrix& a) {
   if (a.col_stride != 1 || a.structure != Structure::general || is_16_bit(dtype)) return false;
-  return a.cols > kShortRow ? a.cols <= kLongRow : std::min(a.rows, a.cols) >= 4;
+  if (a.cols > kLongRow) return a.rows >= 4 && !is_complex(dtype);
+  return a.cols > kShortRow || std::min(a.rows, a.cols) >= 4;
 }
 
 // A product with one column, unless tiles are quicker.
@@ -126,7 +127,7 @@ void CpuQueue::run(const MatVec& op) {
   if (a.packing != Packing::full) return run_lines(*this, op);
   if (suits_dots(op.dtype, a)) {
     trace::note("kernel=dots");
-    return own::multiply_short_rows(workspace(), op);
+    return own::multiply_by_dots(workspace(), op);
   }
   const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
   if (a.structure == Structure::general ? !suits_matvec(product) : a.rows <= kShortRow) {
