@@ -5,6 +5,11 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
+// A triangle that no cache holds is read faster in more streams, which also saves passes over x and y.
+constexpr int64_t kCachedBytes = 16 << 20;
+constexpr int kLinesFromMemory = 8;
+constexpr int64_t kLeadOfLine = 384;
+
 // Columns j to j + kLines - 1. Vectors start at multiples of their width, so that y is read as it was last written.
 template <int kLines, class T>
 void add_columns(const MatVec& op, T alpha, int64_t j) {
@@ -29,6 +34,7 @@ void add_columns(const MatVec& op, T alpha, int64_t j) {
     const P along = P::load(x + i);
     P sum = P::load(y + i);
     unrolled<kLines>([&](int l) __attribute__((always_inline)) {
+      if constexpr (kLines == kLinesFromMemory) prefetch<1>(lines[l] + i, kLeadOfLine);
       const P elements = P::load(lines[l] + i).held();
       sum.add_multiple(elements, factors[l], conjugate);
       dots[l].add_product(along, elements, mirror_turn);
@@ -82,6 +88,9 @@ void symmetric_kernel(const MatVec& op, Range cols) {
     const T alpha = element_of<T>(op.alpha);
     std::fill_n(start_of<T>(op.y), op.a.rows, T{});
     int64_t j = cols.first;
+    if (op.a.rows * op.a.rows / 2 >= kCachedBytes / int64_t{sizeof(T)}) {
+      for (; j + kLinesFromMemory <= cols.end; j += kLinesFromMemory) add_columns<kLinesFromMemory>(op, alpha, j);
+    }
     for (; j + 4 <= cols.end; j += 4) add_columns<4>(op, alpha, j);
     for (; j < cols.end; ++j) add_columns<1>(op, alpha, j);
   });
