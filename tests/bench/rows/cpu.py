@@ -94,6 +94,21 @@ def running_sum() -> Contest:
     return Contest(race.python(ours), peers, 2 * x.nbytes, tolerance=1e-2)  # NumPy's drifts
 
 
+def byte_mask() -> Contest:
+    x, y, out, t = (each.view(np.uint8)[:LONG] for each in _vectors())
+    out, t = out.view(bool), t.view(bool)
+
+    def in_torch(torch: Any, x: Any, y: Any, out: Any, t: Any) -> Any:
+        return torch.gt(x, 40, out=out).logical_and_(torch.lt(x, y, out=t))
+
+    peers = {
+        "NumPy": _plain(lambda: np.logical_and(np.greater(x, 40, out=out), np.less(x, y, out=t), out=out)),
+        "PyTorch": _torch(in_torch, x, y, out, t),
+    }
+    ours = partial(bl.map, "x, y => x > 40 && x < y", *map(bl.from_dlpack, (x, y)), out=bl.from_dlpack(out))
+    return Contest(race.python(ours), peers, 3 * x.nbytes)
+
+
 def batched_gemm(m: int, n: int, k: int) -> Contest:
     count = BATCH_ELEMENTS // max(m * k, k * n, m * n)
     a, b, c = data.random(count, m, k), data.random(count, k, n, salt=1), data.empty(count, m, n)
@@ -174,6 +189,7 @@ def rows(device: bl.Device) -> Iterator[Row]:
     yield Row("max |x − y|, 32M", largest_difference, [faster(3, "NumPy"), RULE], "max |x − y|")
     yield Row("2x + 3y² − xy, 32M", polynomial, [faster(3, "numexpr"), RULE], "2x + 3y² − xy")
     yield Row("running sum, 32M", running_sum, [faster(2, "PyTorch")], "Running sum")
+    yield Row("40 < x < y, 32M of uint8", byte_mask)
     for m, n, k in (*((n, n, n) for n in (3, 4, 8, 16, 32)), (5, 7, 6), (19, 13, 23)):
         shape = f"{n}×{n}" if m == n == k else f"{m}×{k} by {k}×{n}"
         targets = [faster(2, "NumPy", "PyTorch", "MKL")] * (m <= 8) + [faster(LEVEL, "LIBXSMM")]
