@@ -15,7 +15,7 @@ void multiply(Workspace& workspace, const Gemm& op);
 // For 16-bit operands: widens them panel by panel, and hands the float32 products back to the queue.
 void multiply_widened(Queue& queue, const Gemm& op);
 
-// From this many columns of b, it pays to pack the triangle.
+// From this many columns of b, it pays to pack a triangle whose rows are not contiguous.
 inline constexpr int64_t kWideSweep = 192;
 
 // Any order, but quickest while a few columns of b fit the second cache.

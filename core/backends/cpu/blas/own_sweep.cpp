@@ -45,7 +45,7 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
 
 void sweep(Workspace& workspace, const Sweep& op) {
   const int64_t n = op.a.rows;
-  if (n <= kLargestInPlace || op.b.cols < kWideSweep) return sweep_panels(workspace, op);
+  if (n <= kLargestInPlace || op.b.cols < kWideSweep || has_contiguous_rows(op.a)) return sweep_panels(workspace, op);
   // Every panel reads the whole triangle by rows, so it is laid out that way once.
   const int64_t row_stride = round_up(n, 32) + 16;
   const Scratch memory = workspace.scratch(n * row_stride * size_of(op.dtype));
