@@ -163,7 +163,8 @@ TEST(Shortcuts, ASumOfProductsInStepsHasTheBitsOfADenseOne) {
       const Array x = buffer.view({n}, {2});
       const Array y = buffer.view({n}, {-3}, 3 * n - 1);
       const Arrays dense = map({.map = "x, y => (x, y)", .inputs = {x, y}});
-      for (const char* term : {"x, y => x * y", "x, y => conj(x) * y", "x, y => y * y"}) {
+      for (const char* term :
+           {"x, y => x * y", "x, y => conj(x) * y", "x, y => y * y", "x, y => abs(real(y)) + abs(imag(y))"}) {
         const auto sum = [&](const Array& a, const Array& b) {
           return reduce({.map = term, .combine = kAdd, .inputs = {a, b}})[0];
         };

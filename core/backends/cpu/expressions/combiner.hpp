@@ -40,7 +40,7 @@ class Combiner {
   // The nodes of the map whose values `fold` takes.
   [[nodiscard]] const std::vector<NodeId>& terms() const { return terms_; }
 
-  // Null unless all that it folds is the product of two terms.
+  // Null unless all that it folds is the product of two terms, or |re| + |im| of one.
   [[nodiscard]] LineFold line_fold() const {
     return !routine_ && size() == 1 ? parts_[0].of_terms.fold_lines : nullptr;
   }

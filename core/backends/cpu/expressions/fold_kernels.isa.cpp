@@ -92,6 +92,26 @@ void fold_product_lines(void* accumulator, Line a, Line b, int64_t width, bool f
 }
 
 template <class T>
+void fold_taxicab_line(void* accumulator, Line z, Line /*same*/, int64_t width, bool fresh) {
+  auto* const lanes = static_cast<T*>(accumulator);
+  for_each_vector<T, 1, kGatherBytes>(width, [=]<class S>(S /*width*/, int64_t i) {
+    typename S::Vector term;
+    if constexpr (S::kLanes == 1) {
+      term[0] = kTaxicab(reinterpret_cast<const T*>(z.from(i).first), lanes, 0);
+    } else {
+      const auto half = [=](int64_t at) { return magnitude(gather<S, 2 * sizeof(T)>(z.from(at))); };
+      term = S::sums_of_pairs(half(i), half(i + S::kLanes / 2));
+    }
+    S::store(lanes + i, fresh ? term : S::load(lanes + i) + term);
+  });
+}
+
+template <class T>
+FoldKernels taxicab_kernels() {
+  return {.fold = fold<T, std::plus<>, decltype(kTaxicab), 1, 2>, .fold_lines = fold_taxicab_line<T>};
+}
+
+template <class T>
 FoldKernels sum_kernels(Opcode term) {
   if (term == Opcode::multiply) {
     FoldKernels products{.fold = fold<T, std::plus<>, decltype(kProduct), 2>};
@@ -149,9 +169,7 @@ NormKernel norm_kernel(DType stored) {
 }
 
 FoldKernels taxicab_fold_kernels(DType part) {
-  using Term = decltype(kTaxicab);
-  return {.fold =
-              part == DType::float32 ? fold<float, std::plus<>, Term, 1, 2> : fold<double, std::plus<>, Term, 1, 2>};
+  return part == DType::float32 ? taxicab_kernels<float>() : taxicab_kernels<double>();
 }
 
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {

@@ -91,7 +91,7 @@ struct Rows {
 // Folds each row into `lanes`.
 using FoldKernel = void (*)(void* lanes, const void* a, const void* b, const Rows& rows);
 
-// The same for one row of products, whose factors may lie in steps.
+// The same for one row of terms, whose operands may lie in steps.
 using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
 
 // A whole Pass of one tile for each of `count` sequences of `length` terms, which follow each other. It may read a

@@ -191,10 +191,10 @@ void Machine::set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t u
   }
 }
 
-// Gathering a factor would take a loop of its own, during which memory idles.
+// Gathering an input would take a loop of its own, during which memory idles.
 bool Machine::fold_in_steps(Items lanes, int64_t start, const Rows& rows) {
   const Port& a = inputs_[map_.result_value(0)];
-  const Port& b = inputs_[map_.result_value(1)];
+  const Port& b = inputs_[map_.result_value(combiner_->terms().size() - 1)];
   if ((a.is_dense() && b.is_dense()) || !a.is_line() || !b.is_line() || rows.width < kChunk) return false;
   for (int64_t row = 0; row < rows.count; ++row, start += rows.width) {
     line_fold_(combiner_->address(lanes, 0), a.line(start), b.line(start), rows.width, rows.fresh && row == 0);

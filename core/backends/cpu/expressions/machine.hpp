@@ -94,7 +94,7 @@ class Machine {
   int64_t cost_ = 1;
   int64_t cached_elements_ = 0;  // the most whose operands fit in the last cache
   int64_t block_ = 0;
-  LineFold line_fold_ = nullptr;  // for a sum of products of two inputs
+  LineFold line_fold_ = nullptr;  // for a sum whose terms are made straight from inputs
   bool reads_exactly_ = false;    // no loop needs whole chunks
   bool looks_ahead_ = false;      // the combiner reads large inputs where they lie
   bool prefetches_ = false;
