@@ -115,6 +115,7 @@ TEST(CpuRules, OpenBlasInPartsForThreads) {
 TEST(CpuRules, LargeMatrixTimesVector) {
   expect_conformance({"gemv", "symv"}, {{1024, 1024, 0}}, {BALLAST_FLOAT32});
   expect_conformance({"symv", "spmv"}, {{2047, 2047, 0}, {2048, 2048, 0}, {2061, 2061, 0}}, {BALLAST_FLOAT64});
+  expect_conformance({"ger", "ger"}, {{2051, 2050, 0}}, {BALLAST_FLOAT32});
   expect_conformance({"hemv", "hpmv"}, {{2051, 2051, 0}}, {BALLAST_COMPLEX64});
   expect_conformance({"gemv", "hemv"}, {{1024, 1024, 0}}, {BALLAST_COMPLEX64});
 }

@@ -30,10 +30,12 @@ struct Lines {
   [[nodiscard]] Stored* at(int64_t j) const { return start + j * step + growth * (j * (j + 1) >> 1); }
 };
 
-// sums[i] += the sum over l of lines[l][i] * factors[l], with the lines conjugated if asked.
+// sums[i] += the sum over l of lines[l][i] * factors[l], with the lines conjugated if asked. A long run prefetches the
+// sums `lead` bytes ahead, unless that is 0.
 template <int kLines, class T, class Stored>
 [[gnu::always_inline]] inline void add_multiples(T* sums, std::array<const Stored*, kLines> lines,
-                                                 std::array<T, kLines> factors, Range range, bool conjugate) {
+                                                 std::array<T, kLines> factors, Range range, bool conjugate,
+                                                 int64_t lead = 0) {
   const auto add = [&]<class P>(P sum, int64_t i) __attribute__((always_inline)) {
     sum = P::load(sums + i);
 #pragma GCC unroll 4
@@ -48,6 +50,7 @@ template <int kLines, class T, class Stored>
       const int64_t head = -reinterpret_cast<uintptr_t>(sums + range.first) % kVectorBytes / sizeof(T);
       for (const int64_t end = range.first + head; range.first < end; ++range.first) add(One<T>{}, range.first);
       for (; range.size() >= kRun; range.first += kRun) {
+        if (lead != 0) prefetch<4 * kVectorBytes>(sums + range.first, lead);
         unrolled<4>([&](int k)
                         __attribute__((always_inline)) { add(Pack<T, kLanes<T>>{}, range.first + k * kLanes<T>); });
       }

@@ -4,6 +4,8 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
+constexpr int64_t kUncachedElements = 1 << 22;
+
 template <class T>
 void substitute(const Matrix& a, T* x) {
   const int64_t n = a.rows;
@@ -64,6 +66,9 @@ void update(const RankUpdate& op, Range lines) {
   const bool twice = op.y && is_mirrored(a);
   const T alpha = element_of<T>(op.alpha);
   const T second_alpha = element_of<T>(op.conjugate ? op.alpha.conjugate() : op.alpha);
+  // Where lines follow each other, a prefetch runs on into the next.
+  const bool is_one_run = a.structure == Structure::general && a.col_stride > 0 && a.col_stride <= a.rows + kLanes<T>;
+  const int64_t lead = is_one_run && a.rows * a.cols >= kUncachedElements ? kLead : 0;
   const Vector& y = op.y ? *op.y : op.x;
   for (int64_t item = 0; item < op.batch; ++item) {
     const auto columns = Lines<T>::columns_of(a.item(item));
@@ -78,7 +83,7 @@ void update(const RankUpdate& op, Range lines) {
       if (twice) {
         add_multiples<2, T, T>(line, {u, v}, {factor(v, alpha), factor(u, second_alpha)}, range, conjugate_u);
       } else {
-        add_multiples<1, T, T>(line, {u}, {factor(v, alpha)}, range, conjugate_u);
+        add_multiples<1, T, T>(line, {u}, {factor(v, alpha)}, range, conjugate_u, lead);
       }
       if constexpr (kIsComplex<T>) {
         if (a.structure == Structure::hermitian) line[j].imag = 0;
