@@ -13,22 +13,21 @@ template <class T, int kParts, class F>
     __builtin_memcpy(first.first, &u, sizeof u);
     __builtin_memcpy(second.first, &v, sizeof v);
     for (Line* line : {&x, &y, &first, &second}) *line = line->from(elements);
-    count -= elements;
   };
   if (x.step == kBytes && y.step == kBytes && first.step == kBytes && second.step == kBytes) {
     constexpr int64_t kAtOnce = kVectorBytes / kBytes;
 #pragma GCC unroll 2
-    while (count >= kAtOnce) apply(typename Simd<T>::Vector{}, kAtOnce);
+    for (; count >= kAtOnce; count -= kAtOnce) apply(typename Simd<T>::Vector{}, kAtOnce);
   }
   using Element = std::conditional_t<kParts == 1, T, typename Simd<T, kBytes>::Vector>;
   constexpr int kRun = 32 / kBytes;
-  while (count >= kRun) {
+  for (; count >= kRun; count -= kRun) {
     prefetch_along<kBytes>(x);
     prefetch_along<kBytes>(y);
 #pragma GCC unroll 8
     for (int i = 0; i < kRun; ++i) apply(Element{}, 1);
   }
-  while (count > 0) apply(Element{}, 1);
+  for (; count > 0; --count) apply(Element{}, 1);
 }
 
 template <class T, int kParts>
