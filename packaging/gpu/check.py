@@ -95,9 +95,9 @@ def conformance(deadline: float) -> list[Outcome]:
             partial(run, [PROGRAMS / "five_jobs", DEVICE], deadline),
             partial(run, [PROGRAMS / "cuda_test"], deadline),
             partial(
-                run, [PROGRAMS / "conformance", "--gtest_filter=Rules.*:Largest.*"], deadline, BALLAST_LOG=calls.name
+                run, [PROGRAMS / "conformance", "--gtest_filter=*Rules.*:Largest.*"], deadline, BALLAST_LOG=calls.name
             ),
-            *shards([PROGRAMS / "conformance", "--gtest_filter=-Rules.*:Largest.*"], deadline),
+            *shards([PROGRAMS / "conformance", "--gtest_filter=-*Rules.*:Largest.*"], deadline),
         )
 
 

@@ -1,4 +1,4 @@
-"""A CUDA device's rows, in float32, beside cuBLAS, CuPy and PyTorch on the same memory. They have not run on a GPU."""
+"""A CUDA device's rows, in float32, beside cuBLAS, CuPy and PyTorch on the same memory."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
