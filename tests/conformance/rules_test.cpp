@@ -31,6 +31,8 @@ const Rule kRules[] = {
     {"gemm", {150, 31, 141},     1,    "tiled_gemm",         "tiled_gemm", "vendor", true},
     {"gemm", {200, 190, 5},      1,    "tiled_gemm",         "tiled_gemm", "vendor"},
     {"gemm", {7, 5, 9001},       1,    "tiled_gemm",         "skinny_gemm"},
+    {"gemm", {9001, 9, 7},       1,    "tiled_gemm",         "skinny_gemm"},
+    {"gemm", {9001, 9, 8},       1,    "tiled_gemm",         "skinny_gemm", "vendor"},
     {"gemm", {400, 1, 390},      1,    "dots",               "matvec_along_rows", "vendor"},
     {"gemm", {1, 400, 390},      1,    "lines dots",         "matvec_along_rows", "vendor"},
     {"symm", {20, 21, 0},        3,    "tiled_gemm",         "tiled_gemm"},

@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kLargeBatch = 1024;
 // A product this long repays compiling a kernel for its width.
 constexpr int64_t kLong = 4096;
+// From this width, cuBLAS multiplies a tall matrix by a small one faster than we do, on an H100.
+constexpr int64_t kVendorsWidth = 8;
 // A matrix with fewer elements is multiplied by a vector in about the time of a launch.
 constexpr int64_t kLargeMatrix = int64_t{1} << 16;
 // Symmetric work is halved down to this order, so that nearly all of it is plain products.
@@ -56,7 +58,8 @@ void KernelQueue::run(const Gemm& given) {
     trace::note("kernel=small_gemm");
     return small_products(*this, op);
   }
-  if (middle > kSmall && vendor_takes(*this, op)) return;
+  const bool is_tall = longest >= kLong && op.a.cols <= kSmall && shortest >= kVendorsWidth;
+  if ((middle > kSmall || is_tall) && vendor_takes(*this, op)) return;
   if (longest > kSmall && op.c.cols == 1 && !op.b.conjugate) {
     return stored_times_vector(*this, result, Operand(op.a), blocked::column_of(op.b, 0));
   }
