@@ -21,7 +21,7 @@ void add_columns(const MatVec& op, T alpha, int64_t j) {
   const bool lower = op.a.uplo == Uplo::lower;
   const bool hermitian = op.a.structure == Structure::hermitian;
   const bool conjugate = op.a.conjugate;
-  const auto mirror_turn = P::turn(conjugate != hermitian);
+  const auto mirror_turn = P::turn(mirror_of(op.a).conjugate);
   const auto columns = Lines<T>::columns_of(op.a);
   const T* x = start_of<T>(op.x);
   T* y = start_of<T>(op.y);

@@ -216,8 +216,7 @@ void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t height, bo
   const int64_t count = height * width;
   if (line_fold_ != nullptr && fold_in_steps(lanes, start, rows)) return;
   if (norm_ && fold_norm(lanes, start, rows)) return;
-  const bool exactly = reads_exactly_ && !norm_ && !search_;
-  set_inputs(start, count, exactly ? count : std::max(count - rows.width + padded(rows.width), padded(count)));
+  set_inputs(start, count, folds_exactly() ? count : std::max(count - width + padded(width), padded(count)));
   map_.run(count);
   combiner_->fold(lanes, map_, rows);
 }

@@ -33,7 +33,7 @@ class Machine {
   // As in Rows, for the values that the map gives.
   [[nodiscard]] int32_t lead() const { return looks_ahead_ && inputs_are_runs() ? kLead : 0; }
   // Whether `fold` needs no registers, and so takes a block of any length.
-  [[nodiscard]] bool folds_in_place() const { return reads_exactly_ && !norm_ && !search_ && inputs_are_runs(); }
+  [[nodiscard]] bool folds_in_place() const { return folds_exactly() && inputs_are_runs(); }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
 
   // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
@@ -79,6 +79,7 @@ class Machine {
   bool fold_norm(Items lanes, int64_t start, const Rows& rows);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
+  [[nodiscard]] bool folds_exactly() const { return reads_exactly_ && !norm_ && !search_; }
   [[nodiscard]] bool inputs_are_runs() const { return std::ranges::all_of(inputs_, &Port::is_run); }
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
 

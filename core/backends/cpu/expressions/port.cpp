@@ -120,11 +120,11 @@ void Port::prefetch_past(int64_t start, int64_t count) const {
   const int64_t step = strides_[0] * bytes_;
   if (is_index_ || rank_ > 1 || std::abs(step) > kLine) return;
   const int64_t sign = step < 0 ? -1 : 1;
-  // An integer, since it runs past the operand's end.
-  auto line = reinterpret_cast<uintptr_t>(address(origin_ + start * strides_[0])) + sign * kPrefetchDistance;
+  const std::byte* const first = address(origin_ + start * strides_[0]);
+  int64_t ahead = sign * kPrefetchDistance;
 #pragma GCC unroll 4
-  for (int64_t left = ceil_div(count * std::abs(step), kLine); left > 0; --left, line += sign * kLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(line));
+  for (int64_t left = ceil_div(count * std::abs(step), kLine); left > 0; --left, ahead += sign * kLine) {
+    prefetch<1>(first, ahead);
   }
 }
 
