@@ -36,6 +36,7 @@ const Rule kRules[] = {
     {"gemm", {400, 1, 390},      1,    "dots",               "matvec_along_rows", "vendor"},
     {"gemm", {1, 400, 390},      1,    "lines dots",         "matvec_along_rows", "vendor"},
     {"symm", {20, 21, 0},        3,    "tiled_gemm",         "tiled_gemm"},
+    {"symm", {33, 21, 0},        1,    "tiled_gemm",         "tiled_gemm", "vendor"},
     {"symm", {64, 21, 0},        1,    "tiled_gemm",         "tiled_gemm", "vendor"},
     {"symm", {65, 21, 0},        1,    "openblas",           "tiled_gemm", "vendor"},
     {"symm", {20, 300, 0},       1,    "tiled_gemm",         "tiled_gemm"},
