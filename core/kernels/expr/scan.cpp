@@ -13,6 +13,8 @@ namespace {
 static_assert(kScanRadix == 16, "RADIX_BITS in expr_scan.cl");
 constexpr int kRadixBits = 4;
 constexpr int kMostSlots = 4096;
+// Each thread locates its tile and joins every sweep, so few threads with many items apiece do less in all.
+constexpr int kMostThreads = 128;
 constexpr int kLeastSlots = 256;
 constexpr int kLeastTileBits = 3;
 constexpr int kLeastAcross = 16;  // sequences a task, so that runs across them use whole cache lines
@@ -24,6 +26,7 @@ Variant scan_variant(const Limits& limits, const Program& program) {
   const int item_bytes = accumulator_bytes(program);
   Variant variant("expr_scan.cl", limits, program, input_bytes(program) + item_bytes, 4);
   variant.own_tracks = 1;
+  variant.threads = std::min(variant.threads, kMostThreads);
   const auto fits = [&](int slots) { return board_slots_for(slots) * item_bytes <= limits.local_memory_bytes; };
   variant.slots = kMostSlots;
   while (variant.slots > kLeastSlots && !fits(variant.slots)) variant.slots /= 2;
@@ -55,6 +58,7 @@ void scan(KernelQueue& queue, const Scan& op, Space space, const Partials& total
   const int64_t tiles = ceil_div(length, tile);
   const Tiling tiling(limits, variant, space, kept_rank, across, tile, tiles,
                       variant.slots / (variant.threads * variant.width));
+  const int64_t crew = std::max<int64_t>(1, variant.threads / tiling.bundles_per_task);  // the threads of a bundle
 
   Partials carries;
   const auto launch_tiles = [&](bool writes_totals) {
@@ -69,6 +73,7 @@ void scan(KernelQueue& queue, const Scan& op, Space space, const Partials& total
     launch.add("carry_stride", tiles > 1 ? carries.strides.back() : 0);
     launch.add("length", length);
     launch.add("tile_bits", tile_bits);
+    launch.add("crew_bits", std::countr_zero(static_cast<uint64_t>(crew)));
     launch.add("height", ceil_div(tile_bits, kRadixBits));
     tiling.run(launch, space, 1);
   };

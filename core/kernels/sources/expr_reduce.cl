@@ -1,6 +1,15 @@
 // One Pass of a reduction. Threads fold lanes in registers, then the group halves the lanes on its board, which has a
 // row for each lane and a column for each sequence. The split comes before the last tile, which may be short.
 
+// Which bundle of its task a run is in, and at which item of the tile it starts. Neighbouring runs are neighbours in
+// memory.
+DEVICE i32 bundle_of_run(const Args* args, i32 run) {
+  return args->across ? run & ((1 << (i32)args->run_bits) - 1) : run >> (i32)args->run_bits;
+}
+DEVICE i32 start_of_run(const Args* args, i32 run) {
+  return args->across ? run >> (i32)args->run_bits : (run & ((1 << (i32)args->run_bits) - 1)) * (i32)args->width;
+}
+
 // Fetches the run that starts at item `index` of a bundle's sequences.
 DEVICE void fetch_at(const Args* args, Inputs* x, Items* items, Place start, i64 index, i32 count) {
 #if NESTED

@@ -33,13 +33,19 @@ typedef struct {
 DEVICE Level level_at(const Args* args, i32 height) {
   Level level;
   level.start = 0;
-  level.tile_bits = (i32)args->tile_bits;
-  ROLLED for (i32 below = 0; below < height; ++below) {
-    level.start += spaced(SLOTS >> RADIX_BITS * below);
-    level.tile_bits = level.tile_bits > RADIX_BITS ? level.tile_bits - RADIX_BITS : 0;
-  }
+  UNROLL for (i32 below = 0; below < 3; ++below) level.start +=
+      below < height ? spaced(SLOTS >> RADIX_BITS * below) : 0;
+  level.tile_bits = (i32)args->tile_bits > RADIX_BITS * height ? (i32)args->tile_bits - RADIX_BITS * height : 0;
   return level;
 }
+
+// A GPU runs `fold` unrolled for the usual radix, unless the program is long.
+#define WITH_RADIX(radix, fold)                                       \
+  if (BATCH > 1 && (radix) == 1 << RADIX_BITS) {                      \
+    UNROLL for (i32 child = 0; child < 1 << RADIX_BITS; ++child) fold \
+  } else {                                                            \
+    ROLLED for (i32 child = 0; child < (radix); ++child) fold         \
+  }
 
 DEVICE void sweep_up(const Args* args, ON_BOARD Board* board, i32 height, i32 tiles) {
   const Level children = level_at(args, height);
@@ -48,7 +54,9 @@ DEVICE void sweep_up(const Args* args, ON_BOARD Board* board, i32 height, i32 ti
   ROLLED for (i32 parent = THREAD; parent < tiles << parents.tile_bits; parent += THREADS) {
     const i32 first = children.start + spaced(parent * radix);
     Item total = posted(board, first);
-    for (i32 child = 1; child < radix; ++child) total = combine(args, total, posted(board, first + child));
+    WITH_RADIX(radix, {
+      if (child > 0) total = combine(args, total, posted(board, first + child));
+    })
     post(board, parents.start + spaced(parent), total);
   }
 }
@@ -66,34 +74,50 @@ DEVICE void sweep_down(const Args* args, ON_BOARD Board* board, i32 height, i32 
     if (has_carry) carry = posted(board, parents.start + spaced(parent));
     Item before = carry;
     Item sum = carry;
-    for (i32 child = 0; child < radix; ++child) {
+    WITH_RADIX(radix, {
       const Item own = posted(board, first + child);
       sum = chosen(child == 0, own, combine(args, sum, own));
       const Item after = chosen(has_carry, combine(args, carry, sum), sum);
       post(board, first + child, chosen(inclusive, after, before));
       before = after;
-    }
+    })
   }
 }
 
+// A thread's runs all lie in one bundle, so that it locates few. Neighbouring threads have neighbours in memory.
 typedef struct {
-  Place place;
-  i32 count;
-  i32 node;  // of its first element
-} Run;
+  Place place;  // of the tile's item 0
+  i32 sequences, length;
+  i32 node;         // of the same item
+  i32 start, step;  // the item at which its first run starts, and the items from run to run
+} Runs;
 
-DEVICE Run run_at(const Args* args, Share share, i32 index) {
-  const i32 member = bundle_of_run(args, index);
-  const i32 start = start_of_run(args, index);
+#define FOR_EACH_MEMBER(member, args, share)                                                                        \
+  ROLLED for (i32 member =                                                                                          \
+                  args->across ? THREAD & ((THREADS >> (i32)args->crew_bits) - 1) : THREAD >> (i32)args->crew_bits; \
+              member < share.count; member += THREADS >> (i32)args->crew_bits)
+
+DEVICE Runs runs_in(const Args* args, Share share, i32 member) {
   const Bundle bundle = bundle_at(args, share.first + member);
   const i64 tile_start = bundle.tile << (i32)args->tile_bits;
-  const i32 length = clamped(args->length - tile_start, 1 << (i32)args->tile_bits);
-  Run run;
-  run.place = moved(bundle.place, args->advance, tile_start + start);
-  run.count = member < share.count ? length_of_run(args, bundle.sequences, length - start) : 0;
-  run.node = ((args->across ? member * (i32)args->width : member) << (i32)args->tile_bits) + start;
-  return run;
+  const i32 crew = 1 << (i32)args->crew_bits, width = (i32)args->width;
+  Runs runs;
+  runs.place = moved(bundle.place, args->advance, tile_start);
+  runs.sequences = bundle.sequences;
+  runs.length = clamped(args->length - tile_start, 1 << (i32)args->tile_bits);
+  runs.node = (args->across ? member * width : member) << (i32)args->tile_bits;
+  runs.start = args->across ? (u32)THREAD * crew / THREADS : (THREAD & (crew - 1)) * width;
+  runs.step = args->across ? crew : crew * width;
+  return runs;
 }
+
+// A GPU pays for each guard, so there a whole run has none.
+#define IN_RUN(k, count, statement) \
+  if (ON_GPU && (count) == WIDTH) { \
+    EACH(k, 0, WIDTH) statement     \
+  } else {                          \
+    EACH(k, 0, count) statement     \
+  }
 
 // Writes the tiles' totals, or reads their carries.
 DEVICE void exchange_with_tiles(const Args* args, ON_BOARD Board* board, Share share) {
@@ -115,24 +139,27 @@ DEVICE void exchange_with_tiles(const Args* args, ON_BOARD Board* board, Share s
 
 TASK run_task(const Args* args, ON_BOARD Board* board, i64 task) {
   const i32 node_step = args->across ? 1 << (i32)args->tile_bits : 1;
-  const i32 runs = (i32)args->runs_per_task;
 
   // What the launch for the totals read last is still in the cache.
   const Share share = share_of(args, args->writes_totals ? args->tasks - 1 - task : task);
   const i32 tiles = share.count * (args->across ? (i32)args->width : 1);
 
-  ROLLED for (i32 first = THREAD; first < runs; first += BATCH * THREADS) {
-    Inputs x[BATCH] CLEARED;
-    Items items[BATCH] CLEARED;
-    Run batch[BATCH];
-    UNROLL for (i32 b = 0; b < BATCH; ++b) {
-      batch[b] = run_at(args, share, first + b * THREADS);
-      if (first + b * THREADS >= runs) batch[b].count = 0;
-      fetch(args, &x[b], &items[b], batch[b].place, 0, batch[b].count);
-    }
-    UNROLL for (i32 b = 0; b < BATCH; ++b) {
-      evaluate(args, &x[b], &items[b], batch[b].count);
-      EACH(k, 0, batch[b].count) post(board, spaced(batch[b].node + k * node_step), item_of(&items[b], k));
+  FOR_EACH_MEMBER(member, args, share) {
+    const Runs runs = runs_in(args, share, member);
+    ROLLED for (i32 first = runs.start; first < runs.length; first += BATCH * runs.step) {
+      Inputs x[BATCH] CLEARED;
+      Items items[BATCH] CLEARED;
+      i32 counts[BATCH];
+      UNROLL for (i32 b = 0; b < BATCH; ++b) {
+        const i32 start = first + b * runs.step;
+        counts[b] = length_of_run(args, runs.sequences, runs.length - start);
+        fetch(args, &x[b], &items[b], moved(runs.place, args->advance, start), 0, counts[b]);
+      }
+      UNROLL for (i32 b = 0; b < BATCH; ++b) {
+        const i32 node = runs.node + first + b * runs.step;
+        evaluate(args, &x[b], &items[b], counts[b]);
+        IN_RUN(k, counts[b], post(board, spaced(node + k * node_step), item_of(&items[b], k));)
+      }
     }
   }
   MEET();
@@ -149,11 +176,15 @@ TASK run_task(const Args* args, ON_BOARD Board* board, i64 task) {
     sweep_down(args, board, height, tiles, share.after_split);
     MEET();
   }
-  ROLLED for (i32 index = THREAD; index < (args->writes_totals ? 0 : runs); index += THREADS) {
-    const Run run = run_at(args, share, index);
-    Items items CLEARED;
-    EACH(k, 0, run.count) set_item(&items, k, posted(board, spaced(run.node + k * node_step)));
-    deliver(args, &items, run.place, run.count);
+  FOR_EACH_MEMBER(member, args, share) {
+    if (args->writes_totals) break;
+    const Runs runs = runs_in(args, share, member);
+    ROLLED for (i32 start = runs.start; start < runs.length; start += runs.step) {
+      const i32 count = length_of_run(args, runs.sequences, runs.length - start);
+      Items items CLEARED;
+      IN_RUN(k, count, set_item(&items, k, posted(board, spaced(runs.node + start + k * node_step)));)
+      deliver(args, &items, moved(runs.place, args->advance, start), count);
+    }
   }
   MEET();
 }

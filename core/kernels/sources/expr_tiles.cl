@@ -31,15 +31,6 @@ DEVICE Bundle bundle_at(const Args* args, i64 index) {
   return bundle;
 }
 
-// Which bundle of its task a run is in, and at which item of the tile it starts. Neighbouring runs are neighbours in
-// memory.
-DEVICE i32 bundle_of_run(const Args* args, i32 run) {
-  return args->across ? run & ((1 << (i32)args->run_bits) - 1) : run >> (i32)args->run_bits;
-}
-DEVICE i32 start_of_run(const Args* args, i32 run) {
-  return args->across ? run >> (i32)args->run_bits : (run & ((1 << (i32)args->run_bits) - 1)) * (i32)args->width;
-}
-
 // The elements in a run that starts `remaining` items before the end of its tile.
 DEVICE i32 length_of_run(const Args* args, i32 sequences, i32 remaining) {
   const i32 most = args->across ? sequences : (i32)args->width;
