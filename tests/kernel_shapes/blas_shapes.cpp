@@ -20,12 +20,24 @@ struct Shape {
   kernels::Limits limits;
 };
 
-constexpr Shape kShapes[] = {{"cpu", {4096, 32 << 10, 2, false, true}}, {"gpu", {256, 32 << 10, 4, true, true}}};
+constexpr Shape kShapes[] = {{"cpu", {4096, 32 << 10, 2, false, true}},
+                             {"gpu", {256, 32 << 10, 4, true, true}},
+                             {"narrow_gpu", {32, 48 << 10, 4, true, true}}};
 constexpr Coefficient kAlpha{0.5, -1.25};
 constexpr Coefficient kBeta{-2, 0.75};
 
 Matrix column_major(int64_t rows, int64_t cols) { return Matrix::general(nullptr, 0, rows, cols, 1, rows + 1, 0); }
 Matrix row_major(int64_t rows, int64_t cols) { return column_major(cols, rows).transposed(); }
+// Unpadded and aligned, which lets a kernel move it in wide accesses.
+Matrix dense(Matrix a) {
+  --(a.is_column_major() ? a.col_stride : a.row_stride);
+  a.offset = 4;
+  return a;
+}
+Matrix broadcast(Matrix a) {
+  a.batch_stride = -1;
+  return a;
+}
 Matrix strided_vector(int64_t size) { return row_major(size, 1); }
 Vector vector_of(const Matrix& x) { return blocked::column_of(x, 0); }
 
@@ -60,10 +72,13 @@ class Operands {
   // An `unread` matrix is all NaN.
   Matrix operator()(Matrix a, bool unread = false) {
     const int64_t parts = size_of(op_.dtype) / size_of(DType::float32);
-    a.offset = 3;
-    a.batch_stride = a.position(a.rows - 1, a.cols - 1) + 1;
-    std::vector<float>& host = host_.emplace_back((op_.batch * a.batch_stride + 2) * parts, NAN);
-    for (int64_t line = 0; line < op_.batch * a.rows && !unread; ++line) {
+    const int64_t gap = a.offset == 0 ? 3 : 0;
+    const int64_t items = a.batch_stride < 0 ? 1 : op_.batch;
+    a.offset += gap;
+    const int64_t end = a.position(a.rows - 1, a.cols - 1) + 1;
+    a.batch_stride = a.batch_stride < 0 ? 0 : end - a.offset + gap;
+    std::vector<float>& host = host_.emplace_back((end + (items - 1) * a.batch_stride + 2) * parts, NAN);
+    for (int64_t line = 0; line < items * a.rows && !unread; ++line) {
       const int64_t i = line % a.rows;
       for (int64_t j = std::max<int64_t>(0, i - a.below); j <= std::min(a.cols - 1, i + a.above); ++j) {
         if (i == j && a.unit_diagonal) continue;
@@ -133,7 +148,8 @@ class BlasShapes : public testing::TestWithParam<Shape> {
   void gemm(int64_t batch, const Matrix& a, const Matrix& b, Coefficient beta, DType dtype = DType::complex64) {
     const Coefficient alpha = is_complex(dtype) ? kAlpha : kMinusOne;
     const auto make = [&](BlasOp op, Operands& place) {
-      return Gemm{op, alpha, place(a), place(b), beta, place(column_major(a.rows, b.cols), beta == kZero), dtype};
+      const Matrix c = a.offset == 0 ? column_major(a.rows, b.cols) : dense(column_major(a.rows, b.cols));
+      return Gemm{op, alpha, place(a), place(b), beta, place(c, beta == kZero), dtype};
     };
     expect_agreement(batch, make, dtype);
   }
@@ -152,8 +168,9 @@ class BlasShapes : public testing::TestWithParam<Shape> {
   }
 
   template <class Op>
-  void on_matrix(int64_t batch, const Matrix& a, const Matrix& b) {
-    expect_agreement(batch, [&](BlasOp op, Operands& place) { return Op{op, kAlpha, place(a), place(b)}; });
+  void on_matrix(int64_t batch, const Matrix& a, const Matrix& b, DType dtype = DType::complex64) {
+    const Coefficient alpha = is_complex(dtype) ? kAlpha : kMinusOne;
+    expect_agreement(batch, [&](BlasOp op, Operands& place) { return Op{op, alpha, place(a), place(b)}; }, dtype);
   }
 
   ReshapedDevice* device_ = nullptr;
@@ -176,6 +193,14 @@ TEST_P(BlasShapes, TiledProducts) {
 TEST_P(BlasShapes, LargeBatchesOfSmallItems) {
   gemm(1025, row_major(3, 2).conjugated(), column_major(2, 2), kBeta);
   on_matrix<Trsm>(1025, lower(row_major(3, 3), Structure::triangular).transposed(), column_major(3, 2));
+  gemm(1025, dense(row_major(2, 4)), broadcast(dense(column_major(4, 3))), kZero, DType::float32);
+  gemm(1025, dense(column_major(2, 1)), dense(row_major(1, 2)), kBeta);
+  on_matrix<Trmm>(1025, lower(column_major(2, 2), Structure::triangular, true), dense(row_major(2, 4)), DType::float32);
+  on_vector<TriangularSolveVec>(1025, lower(band(3, 3, 1, 0), Structure::triangular));
+}
+
+TEST_P(BlasShapes, SumsOverManyTerms) {
+  gemm(1, dense(row_major(2, 4100)), dense(row_major(4100, 4)), kOne, DType::float32);
 }
 
 TEST_P(BlasShapes, MatricesTimesVectors) {
@@ -189,8 +214,10 @@ TEST_P(BlasShapes, MatricesTimesVectors) {
 TEST_P(BlasShapes, Triangles) {
   on_matrix<Trsm>(3, lower(column_major(7, 7), Structure::triangular).conjugated(), row_major(7, 66));
   on_matrix<Trmm>(2, lower(row_major(9, 9), Structure::triangular, true).transposed(), column_major(9, 3));
+  on_matrix<Trmm>(1, lower(column_major(35, 35), Structure::triangular), row_major(35, 33), DType::float32);
+  on_vector<TriangularSolveVec>(1, lower(row_major(129, 129), Structure::triangular));
   on_vector<TriangularSolveVec>(2, packed(37, Structure::triangular).transposed());
-  on_vector<TriangularSolveVec>(1, lower(band(70, 70, 3, 0), Structure::triangular, true));
+  on_vector<TriangularSolveVec>(1, lower(band(140, 140, 3, 0), Structure::triangular, true));
   on_vector<TriangularSolveVec>(3, lower(band(6, 6, 1, 0), Structure::triangular));
 }
 
@@ -214,6 +241,17 @@ TEST_P(BlasShapes, LongProducts) {
   gemm(1, column_major(70, 2100), column_major(2100, 40), kZero);
   gemm(64, column_major(259, 11), row_major(11, 257), kOne, DType::float32);
   gemm(1024, column_major(29, 13), row_major(13, 18), kZero);
+  gemm(1027, dense(column_major(32, 32)), dense(column_major(32, 32)), kOne, DType::float32);
+  gemm(1, dense(row_major(32, 4104)), dense(column_major(4104, 28)), kZero, DType::float32);
+  gemm(1, dense(column_major(32780, 4)), dense(row_major(4, 5)), kOne, DType::float32);
+  gemm(1, row_major(3, 6).conjugated(), column_major(6, 32769), kBeta);
+}
+
+TEST_P(BlasShapes, LongTriangles) {
+  on_matrix<Trsm>(1, lower(row_major(300, 300), Structure::triangular), column_major(300, 37), DType::float32);
+  on_matrix<Trmm>(2, lower(column_major(129, 129), Structure::triangular).transposed(), row_major(129, 17));
+  on_matrix<Trsm>(1026, lower(row_major(32, 32), Structure::triangular), dense(row_major(32, 36)), DType::float32);
+  on_vector<TriangularMatVec>(1024, packed(17, Structure::triangular).transposed());
 }
 
 TEST_P(BlasShapes, LongVectors) {
@@ -222,6 +260,8 @@ TEST_P(BlasShapes, LongVectors) {
   matvec(1, band(700, 650, 200, 150).transposed(), kZero);
   on_vector<TriangularSolveVec>(2, packed(600, Structure::triangular).transposed());
   on_vector<TriangularSolveVec>(1, lower(band(900, 900, 300, 0), Structure::triangular));
+  on_vector<TriangularSolveVec>(1, lower(band(400, 400, 128, 0), Structure::triangular).transposed());
+  on_vector<TriangularSolveVec>(1, lower(band(400, 400, 129, 0), Structure::triangular));
 }
 
 TEST_P(BlasShapes, LongProductsReachClblastOnGpusAlone) {

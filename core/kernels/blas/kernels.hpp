@@ -12,10 +12,11 @@ inline constexpr int64_t kSmall = 32;
 
 // The result's sums are a * b. The result may store one triangle, and `a` may be symmetric or Hermitian.
 void tiled_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
-// The same in tiles as narrow as the result, of which one side or both are kSmall or less.
+// The same in tiles as narrow as the result, of which one side is kSmall or less.
 void skinny_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
-// Compiles a kernel for the shape, of which no side exceeds kSmall.
+// Each compiles a kernel for the shape, of which no side exceeds kSmall, but for the long k of the second.
 void small_products(KernelQueue& queue, const Gemm& op);
+void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
 
 // The result's sums are the stored elements of `a` times x. Its flags may add a unit or a real diagonal outside them.
 void stored_times_vector(KernelQueue& queue, const Result& result, const Operand& a, const Vector& x);
@@ -23,12 +24,19 @@ void multiply(KernelQueue& queue, const MatVec& op);
 void multiply(KernelQueue& queue, const TriangularMatVec& op);
 void update(KernelQueue& queue, const RankUpdate& op);
 
-// For a triangle of any packing, of order kSmall or less.
-void multiply_small(KernelQueue& queue, const Trmm& op);
-void solve_small(KernelQueue& queue, const Trsm& op);
-// Compiles a kernel for the shape. The triangle must be stored whole.
-void solve_small_unrolled(KernelQueue& queue, const Trsm& op);
-void solve(KernelQueue& queue, const TriangularSolveVec& op);
+// b = alpha * a * b or alpha * inverse(a) * b, for a triangle of any packing. Only a vector may meet a band.
+struct TriangleWork : BlasOp {
+  Coefficient alpha;
+  Matrix a;
+  Matrix b;
+  bool solve;
+};
+
+// The largest order that apply_triangle takes, but for solving for a vector with alpha 1.
+int64_t largest_triangle(const KernelQueue& queue, DType dtype);
+void apply_triangle(KernelQueue& queue, const TriangleWork& work);
+// Compiles a kernel for the shape, whose order is kSmall or less.
+void apply_small_triangles(KernelQueue& queue, const TriangleWork& work);
 
 void repack(KernelQueue& queue, const Repack& op);
 

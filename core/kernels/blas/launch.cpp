@@ -31,10 +31,12 @@ std::string source_of(const Variant& variant, int threads) {
              define("IS_COMPLEX", is_complex(variant.input) ? 1 : 0), define("THREADS", threads),
              define("CONJUGATE", Operand::kConjugate), define("UNIT_DIAGONAL", Operand::kUnitDiagonal),
              define("MIRRORED", Operand::kMirrored), define("HERMITIAN", Operand::kHermitian));
-  if (is_16_bit(variant.input)) text += define("LOAD_NARROW", concat("load_", variant.input));
-  if (is_16_bit(variant.output)) text += define("STORE_NARROW", concat("store_", variant.output));
+  if (is_16_bit(variant.input)) text += define("FROM_NARROW", concat("from_", variant.input));
+  if (is_16_bit(variant.output)) text += define("TO_NARROW", concat("to_", variant.output));
   for (const auto& [macro, value] : variant.constants) text += define(macro, value);
-  return concat(text, source_text("blas_values.cl"), source_text("blas_operands.cl"), source_text(variant.file));
+  for (const Tile& tile : variant.tiles) text += tile.definitions();
+  return concat(text, source_text("blas_values.cl"), source_text("blas_operands.cl"),
+                variant.helpers.empty() ? "" : source_text(variant.helpers), source_text(variant.file));
 }
 
 }  // namespace
@@ -66,8 +68,9 @@ void Arguments::add(const Delivery& delivery) {
 
 void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments) {
   KernelKey key{variant.file, {static_cast<int64_t>(variant.input), static_cast<int64_t>(variant.output)}};
-  std::ranges::transform(variant.constants, key.parameters.begin() + 2, &Constant::value);
-  const int threads = blas_threads(queue);
+  auto* next = std::ranges::transform(variant.constants, key.parameters.begin() + 2, &Constant::value).out;
+  for (const Tile& tile : variant.tiles) next = std::ranges::copy(tile.numbers(), next).out;
+  const int threads = variant.tiles.size() > 0 ? tile_threads(queue) : blas_threads(queue);
   const int64_t run = threads == 1 ? ceil_div(jobs, kMostLoneThreads) : 1;
   for (int64_t first = 0; first < jobs; first += kMostGroups * run) {
     const int64_t count = std::min(jobs - first, kMostGroups * run);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -7,6 +8,7 @@
 #include <string_view>
 
 #include "kernels/blas/operand.hpp"
+#include "kernels/blas/tile.hpp"
 #include "kernels/kernel_queue.hpp"
 
 // Launches the BLAS kernels, with the parameters that sources/blas_operands.cl declares.
@@ -14,6 +16,9 @@ namespace ballast::kernels {
 
 // The threads of a group: many on a GPU, and on a processor one, which does all of a job in loops that vectorise.
 int blas_threads(const KernelQueue& queue);
+// For kernels that load, compute and store in turn. More and smaller groups keep memory busy meanwhile.
+inline constexpr int kTileThreads = 128;
+inline int tile_threads(const KernelQueue& queue) { return std::min(blas_threads(queue), kTileThreads); }
 
 struct Constant {
   std::string_view name;
@@ -26,6 +31,8 @@ struct Variant {
   DType input;
   DType output;
   std::initializer_list<Constant> constants;
+  std::string_view helpers = {};           // a file that precedes it
+  std::initializer_list<Tile> tiles = {};  // with any, the group has tile_threads
 };
 
 // Where a product goes: c = alpha * sums + beta * c.

@@ -50,4 +50,27 @@ Operand Operand::strict(Uplo uplo) const {
   return result;
 }
 
+Operand Operand::transposed() const {
+  Operand result = *this;
+  std::swap(result.rows, result.cols);
+  std::swap(result.row_stride, result.col_stride);
+  std::swap(result.below, result.above);
+  std::swap(result.row_curve, result.col_curve);
+  return result;
+}
+
+// t(n - 1 - i) = t(n - 1) - n i + t(i)
+Operand Operand::rows_reversed() const {
+  Operand result = *this;
+  result.offset += (rows - 1) * row_stride + row_curve * rows * (rows - 1) / 2;
+  result.row_stride = -row_stride - row_curve * rows;
+  return result;
+}
+
+Operand Operand::reversed() const {
+  Operand result = rows_reversed().transposed().rows_reversed().transposed();
+  std::swap(result.below, result.above);
+  return result;
+}
+
 }  // namespace ballast::kernels

@@ -22,6 +22,10 @@ struct Operand {
   [[nodiscard]] Operand block(int64_t i, int64_t j, int64_t block_rows, int64_t block_cols) const;
   // The same without the diagonal, for an operand that stores the `uplo` triangle.
   [[nodiscard]] Operand strict(Uplo uplo) const;
+  [[nodiscard]] Operand transposed() const;
+  // With the last row first, and likewise the last column.
+  [[nodiscard]] Operand rows_reversed() const;
+  [[nodiscard]] Operand reversed() const;
 
   [[nodiscard]] bool has_contiguous_columns() const { return row_stride == 1 && row_curve == 0; }
   [[nodiscard]] bool has_contiguous_rows() const { return col_stride == 1 && col_curve == 0; }

@@ -12,7 +12,6 @@ struct Tiling {
   int64_t m, n, k;
   int64_t own_m, own_n;
   int64_t run;
-  int64_t slices = 1;
 };
 
 // A product with fewer tiles than this leaves a large GPU idle, so its k is split.
@@ -46,28 +45,20 @@ Tiling narrow_tiling(const Result& result, int64_t k) {
   return {width, length, depth, own_m, own_n, own_m};
 }
 
-// Slices decide the order of the sums, so they are the same on every device.
-Tiling sliced_tiling(const Result& result) {
-  const int64_t width = power_of_two_from(std::max(result.c.rows, result.c.cols));
-  const int64_t own = width >= 16 ? 4 : 2;
-  const int64_t slices = 256 / (width / own) / (width / own);
-  return {width, width, std::clamp<int64_t>(8192 / value_bytes(result.input) / width, slices, 256), own, own,
-          own,   slices};
-}
-
 // How much of k one job sums. It follows from the shape alone, so the bits do too.
-int64_t span_of(const Result& result, int64_t k, int64_t least) {
+int64_t span_of(const Result& result, int64_t k) {
+  constexpr int64_t kLeast = 512;
   const int64_t tiles = result.batch * ceil_div(result.c.rows, 64) * ceil_div(result.c.cols, 64);
-  if (tiles >= kTilesToFill / 2 || k < 4 * least) return k;
-  return round_up(ceil_div(k, 4 * kTilesToFill / tiles), least);
+  if (tiles >= kTilesToFill / 2 || k < 4 * kLeast) return k;
+  return round_up(ceil_div(k, 4 * kTilesToFill / tiles), kLeast);
 }
 
 void launch_tiles(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b, const Tiling& tiling) {
   const int64_t k = a.cols;
-  const int64_t span = span_of(result, k, tiling.slices > 1 ? 8 * tiling.k : 512);
+  const int64_t span = span_of(result, k);
   const int64_t stretches = ceil_div(k, span);
   const int64_t tiles = ceil_div(result.c.rows, tiling.m) * ceil_div(result.c.cols, tiling.n);
-  const Partials partials(queue, result, stretches * tiling.slices);
+  const Partials partials(queue, result, stretches);
   launch(queue,
          {"gemm.cl",
           result.input,
@@ -77,8 +68,7 @@ void launch_tiles(KernelQueue& queue, const Result& result, const Matrix& a, con
            {"TILE_K", tiling.k},
            {"OWN_M", tiling.own_m},
            {"OWN_N", tiling.own_n},
-           {"RUN", tiling.run},
-           {"SLICES", tiling.slices}}},
+           {"RUN", tiling.run}}},
          tiles * result.batch * stretches, partials.delivery(), Operand(a), Operand(b.transposed()), k, span);
   partials.fold();
 }
@@ -91,36 +81,9 @@ void tiled_product(KernelQueue& queue, const Result& result, const Matrix& a, co
 }
 
 void skinny_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
-  if (std::max(result.c.rows, result.c.cols) <= kSmall) return launch_tiles(queue, result, a, b, sliced_tiling(result));
   // A lone thread skips the patches that lie outside the matrix, so its tiles need not be narrow.
   if (blas_threads(queue) == 1) return tiled_product(queue, result, a, b);
   launch_tiles(queue, result, a, b, narrow_tiling(result, a.cols));
-}
-
-void small_products(KernelQueue& queue, const Gemm& op) {
-  const auto [m, n, k] = std::array{op.c.rows, op.c.cols, op.a.cols};
-  const int64_t bytes = value_bytes(op.dtype);
-  const bool alone = blas_threads(queue) == 1;
-  const int64_t own_m = alone ? m : ceil_div(m, 8);
-  const int64_t own_n =
-      alone ? std::clamp<int64_t>(256 / (m * bytes), 1, n) : std::min<int64_t>(ceil_div(k, 4), std::min<int64_t>(n, 4));
-  const int64_t items = alone ? 1 : std::max<int64_t>(1, 20480 / (k * ((m | 1) + (n | 1)) * bytes));
-  const Operand a(op.a);
-  const Operand b(op.b.transposed());
-  launch(queue,
-         {"small_gemm.cl",
-          op.dtype,
-          op.c_dtype,
-          {{"M", m},
-           {"N", n},
-           {"K", k},
-           {"OWN_M", own_m},
-           {"OWN_N", own_n},
-           {"ITEMS", items},
-           {"A_ALONG_ROWS", a.has_contiguous_columns() ? 1 : 0},
-           {"B_ALONG_ROWS", b.has_contiguous_columns() ? 1 : 0},
-           {"READS_C", op.beta == kZero ? 0 : 1}}},
-         ceil_div(op.batch, items), op.batch, op.alpha, op.beta, Operand(op.c), a, b);
 }
 
 }  // namespace ballast::kernels

@@ -34,13 +34,45 @@ bool is_small_batch(const BlasOp& op, int64_t largest_side) {
 
 // The operands of a complex128 item of the largest shape exceed the 32 KiB that some devices have.
 bool fits_locally(const KernelQueue& queue, const Gemm& op) {
-  return op.a.cols * (op.c.rows + op.c.cols + 2) * value_bytes(op.dtype) <= queue.limits().local_memory_bytes;
+  return (op.a.cols + 3) * (op.c.rows + op.c.cols) * value_bytes(op.dtype) <= queue.limits().local_memory_bytes;
 }
 
 void run_in_tiles(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
+  if (std::max(a.rows, b.cols) <= kSmall && a.cols >= kLong) {
+    trace::note("kernel=long_sums");
+    return long_sums(queue, result, a, b);
+  }
   const bool skinny = std::min(a.rows, b.cols) <= kSmall && std::max({a.rows, b.cols, a.cols}) >= kLong;
   trace::note("kernel=", skinny ? "skinny_gemm" : "tiled_gemm");
   (skinny ? skinny_product : tiled_product)(queue, result, a, b);
+}
+
+// A tall matrix times a small one is a batch of small products that share an operand, and a short remainder.
+void run_as_batch(KernelQueue& queue, const Gemm& op) {
+  const bool by_rows = op.c.rows > op.c.cols;
+  const auto pieces = [&](int64_t first, int64_t size, int64_t count) {
+    Gemm part = op;
+    part.batch = count;
+    (by_rows ? part.b : part.a).batch_stride = 0;
+    for (Matrix* m : {by_rows ? &part.a : &part.b, &part.c}) {
+      *m = by_rows ? m->block(first, 0, size, m->cols) : m->block(0, first, m->rows, size);
+      m->batch_stride = size * (by_rows ? m->row_stride : m->col_stride);
+    }
+    return part;
+  };
+  const int64_t length = std::max(op.c.rows, op.c.cols);
+  const int64_t remainder = length % kSmall;
+  queue.run(pieces(0, kSmall, length / kSmall));
+  if (remainder > 0) queue.run(pieces(length - remainder, remainder, 1));
+}
+
+template <class Op>
+void run_triangle(KernelQueue& queue, const Op& op, bool solve) {
+  const int64_t leaf = largest_triangle(queue, op.dtype);
+  if (op.a.rows > leaf) return blocked::by_halving(queue, op, leaf);
+  const bool small = is_small_batch(op, op.a.rows);
+  trace::note("kernel=", small ? "small_triangle" : "triangle");
+  (small ? apply_small_triangles : apply_triangle)(queue, {op, op.alpha, op.a, op.b, solve});
 }
 
 Vector row_of(const Matrix& a) { return blocked::column_of(a.transposed(), 0); }
@@ -67,6 +99,9 @@ void KernelQueue::run(const Gemm& given) {
     result.c = Operand(op.c.transposed());
     return stored_times_vector(*this, result, Operand(op.b.transposed()), row_of(op.a));
   }
+  if (op.batch == 1 && middle <= kSmall && op.a.cols <= kSmall && longest >= kLargeBatch * kSmall) {
+    return run_as_batch(*this, op);
+  }
   run_in_tiles(*this, result, op.a, op.b);
 }
 
@@ -88,21 +123,9 @@ void KernelQueue::run(const RankK& op) {
   if (op.b) add(hermitian ? op.alpha.conjugate() : op.alpha, *op.b, op.a, kOne);
 }
 
-void KernelQueue::run(const Trmm& op) {
-  if (op.a.rows > kSmall) return blocked::by_halving(*this, op, kSmall);
-  trace::note("kernel=small_triangle");
-  multiply_small(*this, op);
-}
+void KernelQueue::run(const Trmm& op) { run_triangle(*this, op, false); }
 
-void KernelQueue::run(const Trsm& op) {
-  if (op.a.rows > kSmall) return blocked::by_halving(*this, op, kSmall);
-  if (op.batch >= kLargeBatch && op.a.packing != Packing::band) {
-    trace::note("kernel=unrolled_triangle");
-    return solve_small_unrolled(*this, op);
-  }
-  trace::note("kernel=small_triangle");
-  solve_small(*this, op);
-}
+void KernelQueue::run(const Trsm& op) { run_triangle(*this, op, true); }
 
 void KernelQueue::run(const MatVec& op) {
   const bool full = op.a.packing == Packing::full;
@@ -122,8 +145,8 @@ void KernelQueue::run(const TriangularMatVec& op) {
 
 void KernelQueue::run(const TriangularSolveVec& op) {
   if (op.a.rows <= kSmall) return run(Trsm{op, kOne, op.a, blocked::as_column(op.x)});
-  trace::note("kernel=substitute");
-  solve(*this, op);
+  trace::note("kernel=triangle");
+  apply_triangle(*this, {op, kOne, op.a, blocked::as_column(op.x), true});
 }
 
 void KernelQueue::run(const RankUpdate& op) {

@@ -1,79 +1,94 @@
 #include <algorithm>
 
-#include "backend/blocked.hpp"
 #include "base/checked.hpp"
 #include "kernels/blas/kernels.hpp"
 
 namespace ballast::kernels {
 namespace {
 
-// Local memory for a job's triangles and for its columns, in bytes.
-constexpr int64_t kTrianglesRoom = 13 << 10;
-constexpr int64_t kColumnsRoom = 17 << 10;
-// One group substitutes through this many rows, or through a band this wide, before the whole device is worth a launch.
-constexpr int64_t kPanel = 256;
+// The most columns of an item that one job of sources/small_triangle.cl takes.
+constexpr int64_t kWidest = 32;
 
-enum class Work : uint8_t { multiply, solve, solve_unrolled };
-
-void launch_small(KernelQueue& queue, const BlasOp& op, Coefficient alpha, const Matrix& a, const Matrix& b,
-                  Work work) {
-  const int64_t n = a.rows;
-  const int64_t triangle = (n * (n + 1) / 2) | 1;
-  const int64_t triangles_room = kTrianglesRoom / size_of(op.dtype);
-  const int64_t columns_room = kColumnsRoom / size_of(op.dtype);
-  const int64_t columns = std::min<int64_t>(256, columns_room / (n | 1));
-  const int64_t width = std::min({b.cols, columns, int64_t{64}});
-  const int64_t items = std::min({op.batch, columns / width, triangles_room / triangle});
-  const bool fixed = work == Work::solve_unrolled;
-  launch(queue,
-         {"small_triangle.cl",
-          op.dtype,
-          op.dtype,
-          {{"ORDER", fixed ? n : 0},
-           {"WIDTH", fixed ? width : 0},
-           {"ITEMS", fixed ? items : 0},
-           {"TRIANGLES_ROOM", fixed ? items * triangle : triangles_room},
-           {"COLUMNS_ROOM", fixed ? items * width * (n | 1) : columns_room}}},
-         ceil_div(op.batch, items) * ceil_div(b.cols, width), op.batch, alpha, Operand(a), Operand(b), b.cols,
-         static_cast<int32_t>(n), static_cast<int32_t>(width), static_cast<int32_t>(items),
-         int32_t{a.uplo == Uplo::upper}, int32_t{work != Work::multiply});
-}
+// An upper triangle, numbered backwards, is a lower one.
+Operand as_lower(const Matrix& a) { return a.uplo == Uplo::upper ? Operand(a).reversed() : Operand(a); }
 
 }  // namespace
 
-void multiply_small(KernelQueue& queue, const Trmm& op) {
-  launch_small(queue, op, op.alpha, op.a, op.b, Work::multiply);
+// The rows of a panel. With a strip it takes under 32 KiB, which every device has.
+int64_t largest_triangle(const KernelQueue& queue, DType dtype) {
+  const int64_t most = size_of(dtype) == 16 ? 64 : 128;
+  const int64_t threads = blas_threads(queue);
+  return threads > 1 ? std::min(most, threads) : most;
 }
 
-void solve_small(KernelQueue& queue, const Trsm& op) { launch_small(queue, op, op.alpha, op.a, op.b, Work::solve); }
+void apply_triangle(KernelQueue& queue, const TriangleWork& work) {
+  const Operand a = as_lower(work.a);
+  const Operand b = work.a.uplo == Uplo::upper ? Operand(work.b).rows_reversed() : Operand(work.b);
+  const int64_t bytes = size_of(work.dtype);
+  const int64_t rows = largest_triangle(queue, work.dtype);
+  const int64_t cols = b.cols == 1 ? 1 : 128 / bytes;
+  // A vector waits for memory once a strip, so its strips take what room there is.
+  const int64_t strip_bytes = b.cols > 1 ? 64 : queue.limits().local_memory_bytes >= 48 << 10 ? 256 : 128;
+  const int64_t strip = std::min(rows, strip_bytes / bytes);
 
-void solve_small_unrolled(KernelQueue& queue, const Trsm& op) {
-  launch_small(queue, op, op.alpha, op.a, op.b, Work::solve_unrolled);
-}
-
-// Panel by panel, and each solved panel is taken out of the rows that its columns reach. Unlike halving, which needs
-// full storage, this serves every packing.
-void solve(KernelQueue& queue, const TriangularSolveVec& op) {
-  const Operand a(op.a);
-  const bool upper = op.a.uplo == Uplo::upper;
+  // A band that reaches no further than the next panel leaves no work for other jobs, so one launch does it all.
   const int64_t n = a.rows;
-  const int64_t band = upper ? a.above : a.below;
-  const int64_t panel = band <= kPanel ? n : kPanel;
-  for (int64_t done = 0; done < n; done += panel) {
-    const int64_t size = std::min(panel, n - done);
-    const int64_t first = upper ? n - done - size : done;
-    const Vector solved = op.x.part(first, size);
-    Operand diagonal = a.block(first, first, size, size);
-    diagonal.flags = a.flags;
-    launch(queue, {"substitute.cl", op.dtype, op.dtype, {}}, op.batch, diagonal, solved, size, int32_t{upper});
-
-    const int64_t reach = std::min(band, n - done - size);
-    if (reach == 0) break;
-    const int64_t top = upper ? first - reach : first + size;
-    const Operand rest(blocked::as_column(op.x.part(top, reach)));
-    stored_times_vector(queue, {op.dtype, op.dtype, op.batch, kMinusOne, kOne, rest}, a.block(top, first, reach, size),
-                        solved);
+  const bool banded = a.below < n - 1;
+  const int64_t launch_rows = banded && a.below <= rows ? n : rows;
+  for (int64_t first = 0; first < n; first += launch_rows) {
+    const int64_t jobs_per_item = first == 0 ? ceil_div(b.cols, cols) : ceil_div(std::min(n - first, a.below), rows);
+    launch(queue,
+           {"triangle.cl",
+            work.dtype,
+            work.dtype,
+            {{"ROWS", rows},
+             {"COLS", cols},
+             {"STRIP", strip},
+             {"LEAF", bytes == 4 ? 8 : 4},
+             {"SOLVE", work.solve ? 1 : 0},
+             {"PACKED", work.a.is_packed() ? 1 : 0},
+             {"BANDED", banded ? 1 : 0},
+             {"DOWN_COLUMNS", Operand(work.a).has_contiguous_columns() ? 1 : 0}},
+            "triangle_blocks.cl"},
+           work.batch * jobs_per_item, work.alpha, a, b, n, b.cols, first, std::min(n, first + launch_rows),
+           jobs_per_item);
   }
+}
+
+void apply_small_triangles(KernelQueue& queue, const TriangleWork& work) {
+  const int threads = tile_threads(queue);
+  const int64_t bytes = size_of(work.dtype);
+  const Operand a = as_lower(work.a);
+  const Operand b = Operand(work.b).transposed();
+  const int64_t n = a.rows;
+  const int64_t width = std::min(b.rows, kWidest);
+
+  Tile tile("B", b, work.dtype, width, n, threads);
+  tile.spread(tile.down_columns ? 1 : width, tile.down_columns ? width : 1);
+  // Threads of several items read the same place of their triangles, 16 bytes at a time.
+  const int64_t chunk = 16 / bytes;
+  const int64_t pitch = (ceil_div(n * (n + 1) / 2, chunk) | 1) * chunk;
+  const int64_t items = std::min(items_per_job(threads, (n * width + pitch) * bytes, width),
+                                 (queue.limits().local_memory_bytes / bytes - 4) / (tile.item_room + pitch));
+  tile.set_items(items, b);
+  const int64_t panels = ceil_div(b.rows, width);
+  launch(queue,
+         {"small_triangle.cl",
+          work.dtype,
+          work.dtype,
+          {{"ORDER", n},
+           {"BAND", a.below},
+           {"UNIT", work.a.unit_diagonal ? 1 : 0},
+           {"SOLVE", work.solve ? 1 : 0},
+           {"UPSIDE_DOWN", work.a.uplo == Uplo::upper ? 1 : 0},
+           {"DOWN_COLUMNS", Operand(work.a).has_contiguous_columns() ? 1 : 0},
+           {"TRIANGLE_PITCH", pitch},
+           {"WIDTH", width},
+           {"ONE_PANEL", panels == 1 ? 1 : 0},
+           {"ITEMS", items}},
+          "blas_tiles.cl",
+          {tile}},
+         ceil_div(work.batch, items) * panels, work.batch, work.alpha, a, b, b.rows, panels);
 }
 
 }  // namespace ballast::kernels

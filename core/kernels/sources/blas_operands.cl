@@ -13,6 +13,7 @@
 #endif
 
 DEVICE i64 least(i64 a, i64 b) { return a < b ? a : b; }
+DEVICE i32 lesser(i32 a, i32 b) { return a < b ? a : b; }
 DEVICE i64 most(i64 a, i64 b) { return a > b ? a : b; }
 DEVICE i64 pieces(i64 count, i64 size) { return (count + size - 1) / size; }
 

@@ -1,5 +1,5 @@
 // The arithmetic of the BLAS kernels. The host defines Real, REAL_HUGE, REAL_TINY and IS_COMPLEX; for 16-bit operands
-// LOAD_NARROW too, and for a 16-bit output STORE_NARROW. Operands hold Input, outputs Output, and sums are Value.
+// FROM_NARROW too, and for a 16-bit output TO_NARROW. Operands hold Input, outputs Output, and sums are Value.
 
 #if IS_COMPLEX
 typedef struct {
@@ -20,6 +20,9 @@ DEVICE Value plus(Value a, Value b) { return value_of(a.re + b.re, a.im + b.im);
 DEVICE Value times_plus(Value a, Value b, Value c) {
   return value_of(fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im)));
 }
+DEVICE Value times(Value a, Value b) { return value_of(fma(-a.im, b.im, a.re * b.re), fma(a.im, b.re, a.re * b.im)); }
+DEVICE Real size_of_parts(Value a) { return fmax(fabs(a.re), fabs(a.im)); }
+DEVICE bool is_finite(Value a) { return isfinite(a.re) && isfinite(a.im); }
 
 // A real factor scales each part alone, so that an infinite part does not make the other NaN.
 DEVICE Value scaled(Value factor, Value a) {
@@ -29,7 +32,7 @@ DEVICE Value scaled(Value factor, Value a) {
 
 // The power of two that moves a number away from the ends of the range.
 DEVICE Real range_shift(Value a) {
-  const Real size = fmax(fabs(a.re), fabs(a.im));
+  const Real size = size_of_parts(a);
   return size > REAL_HUGE ? (Real)0.25f : size < REAL_TINY ? (Real)0x1p60f : (Real)1;
 }
 
@@ -57,6 +60,9 @@ DEVICE Value conjugate_if(bool apply, Value a) { return a; }
 DEVICE Value negated(Value a) { return -a; }
 DEVICE Value plus(Value a, Value b) { return a + b; }
 DEVICE Value times_plus(Value a, Value b, Value c) { return fma(a, b, c); }
+DEVICE Value times(Value a, Value b) { return a * b; }
+DEVICE Real size_of_parts(Value a) { return fabs(a); }
+DEVICE bool is_finite(Value a) { return isfinite(a); }
 DEVICE Value scaled(Value factor, Value a) { return factor * a; }
 DEVICE Value divided(Value a, Value b) { return a / b; }
 #endif
@@ -64,20 +70,24 @@ DEVICE Value divided(Value a, Value b) { return a / b; }
 #define ZERO value_of(0, 0)
 #define ONE value_of(1, 0)
 
-#ifdef LOAD_NARROW
+#ifdef FROM_NARROW
 typedef u16 Input;
-DEVICE Value read_input(GLOBAL Input* p) { return LOAD_NARROW(p); }
+DEVICE Value from_input(Input v) { return FROM_NARROW(v); }
 #else
 typedef Value Input;
-DEVICE Value read_input(GLOBAL Input* p) { return *p; }
+DEVICE Value from_input(Input v) { return v; }
 #endif
 
-#ifdef STORE_NARROW
+#ifdef TO_NARROW
 typedef u16 Output;
-DEVICE Value read_output(GLOBAL Output* p) { return LOAD_NARROW(p); }
-DEVICE void write_output(GLOBAL Output* p, Value v) { STORE_NARROW(p, v); }
+DEVICE Value from_output(Output v) { return FROM_NARROW(v); }
+DEVICE Output to_output(Value v) { return TO_NARROW(v); }
 #else
 typedef Value Output;
-DEVICE Value read_output(GLOBAL Output* p) { return *p; }
-DEVICE void write_output(GLOBAL Output* p, Value v) { *p = v; }
+DEVICE Value from_output(Output v) { return v; }
+DEVICE Output to_output(Value v) { return v; }
 #endif
+
+DEVICE Value read_input(GLOBAL Input* p) { return from_input(*p); }
+DEVICE Value read_output(GLOBAL Output* p) { return from_output(*p); }
+DEVICE void write_output(GLOBAL Output* p, Value v) { *p = to_output(v); }

@@ -26,8 +26,3 @@ DEVICE u16 to_bfloat16(float value) {
   const u32 bits = float_bits(value);
   return (u16)((bits & 0x7fffffffu) > 0x7f800000u ? bits >> 16 | 0x40u : (bits + 0x7fffu + (bits >> 16 & 1u)) >> 16);
 }
-
-DEVICE float load_float16(GLOBAL const u16* p) { return from_float16(*p); }
-DEVICE float load_bfloat16(GLOBAL const u16* p) { return from_bfloat16(*p); }
-DEVICE void store_float16(GLOBAL u16* p, float value) { *p = to_float16(value); }
-DEVICE void store_bfloat16(GLOBAL u16* p, float value) { *p = to_bfloat16(value); }

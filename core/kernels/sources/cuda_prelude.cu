@@ -51,19 +51,20 @@ DEVICE float bits_float(u32 bits) { return same_bits<float>(bits); }
 DEVICE u64 double_bits(double value) { return same_bits<u64>(value); }
 DEVICE double bits_double(u64 bits) { return same_bits<double>(bits); }
 
-template <class Type>
 struct ALIGNED(16) Four {
-  Type at[4];
+  float at[4];
 };
-
-#define LOAD4(type, values, p)                                        \
-  do {                                                                \
-    const Four<type> four_ = *(const Four<type>*)(p);                 \
-    UNROLL for (i32 k_ = 0; k_ < 4; ++k_)(values)[k_] = four_.at[k_]; \
-  } while (0)
-#define STORE4(type, p, values)                                        \
-  do {                                                                 \
-    Four<type> four_;                                                  \
-    UNROLL for (i32 k_ = 0; k_ < 4; ++k_) four_.at[k_] = (values)[k_]; \
-    *(Four<type>*)(p) = four_;                                         \
-  } while (0)
+DEVICE void load4(float* values, const float* p) {
+  const Four four = *(const Four*)p;
+  UNROLL for (i32 k = 0; k < 4; ++k) values[k] = four.at[k];
+}
+DEVICE void store4(float* p, const float* values) {
+#ifdef __CUDA_ARCH__
+  // NVRTC may split the store of a struct, or of a float4, into four.
+  asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(p)), "f"(values[0]),
+               "f"(values[1]), "f"(values[2]), "f"(values[3])
+               : "memory");
+#else
+  *(Four*)p = {{values[0], values[1], values[2], values[3]}};
+#endif
+}

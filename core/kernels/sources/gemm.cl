@@ -2,19 +2,17 @@
 // Only c's stored elements are touched.
 //
 // A job is a TILE_M by TILE_N tile of c, over `span` values of k. Operands pass through local memory TILE_K at a time.
-// The tile is cut into patches of OWN_M by OWN_N, whose sums stay in registers. Where there would be too few patches to
-// go round, SLICES of them share a place, take every SLICES-th k, and deliver separate parts.
+// The tile is cut into patches of OWN_M by OWN_N, whose sums stay in registers.
 
 #define PATCHES_M (TILE_M / OWN_M)
 #define PATCHES_N (TILE_N / OWN_N)
-#define TURNS (PATCHES_M * PATCHES_N * SLICES / THREADS)
+#define TURNS (PATCHES_M * PATCHES_N / THREADS)
 // Spreads a transposing store over the banks, and keeps lines aligned to 16 bytes.
 #define PAD (16 / (i32)sizeof(Value))
 
 // A patch has runs of RUN rows, interleaved with its neighbours' so that they read local memory side by side.
 DEVICE i32 patch_row(i32 patch, i32 r) { return (r / RUN * PATCHES_M + patch % PATCHES_M) * RUN + r % RUN; }
-DEVICE i32 patch_col(i32 patch) { return patch / PATCHES_M % PATCHES_N * OWN_N; }
-DEVICE i32 patch_slice(i32 patch) { return patch / (PATCHES_M * PATCHES_N); }
+DEVICE i32 patch_col(i32 patch) { return patch / PATCHES_M * OWN_N; }
 
 // Fills a tile that is `width` wide with the `rows` by `depth` elements at `corner`, reading along the unit stride.
 // Zeros pad whatever a patch of `own` rows goes on to read.
@@ -61,9 +59,7 @@ DEVICE void stage_mirrored(LOCAL Value* tile, GLOBAL Input* start, Layout a, i64
 DEVICE void accumulate(Value* sums, i32 patch, LOCAL Value* a_tile, LOCAL Value* b_tile, i32 depth) {
   Value held[OWN_N * OWN_M];
   UNROLL for (i32 e = 0; e < OWN_N * OWN_M; ++e) held[e] = sums[e];
-  const i32 steps = THREADS > 1 ? TILE_K / SLICES : (depth - patch_slice(patch) + SLICES - 1) / SLICES;
-  UNROLL_SHARE for (i32 s = 0; s < steps; ++s) {
-    const i32 l = s * SLICES + (SLICES > 1 ? patch_slice(patch) : 0);
+  UNROLL_SHARE for (i32 l = 0; l < (THREADS > 1 ? TILE_K : depth); ++l) {
     LOCAL Value* a_line = a_tile + l * (TILE_M + PAD) + patch_row(patch, 0);
     LOCAL Value* b_line = b_tile + l * (TILE_N + PAD) + patch_col(patch);
     UNROLL for (i32 q = 0; q < OWN_N; ++q) {
@@ -115,7 +111,7 @@ KERNEL(THREADS)(JOBS, RESULT, MATRIX(Input, a), MATRIX(Input, b), i64 k, i64 spa
         UNROLL_SHARE for (i32 r = 0; r < OWN_M; ++r) {
           const i32 row = patch_row(patch, r), col = patch_col(patch) + q;
           if (row < rows && col < cols) {
-            DELIVER(item, i0 + row, j0 + col, stretch * SLICES + patch_slice(patch), sums[turn][q * OWN_M + r])
+            DELIVER(item, i0 + row, j0 + col, stretch, sums[turn][q * OWN_M + r])
           }
         }
       }

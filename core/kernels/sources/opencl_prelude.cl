@@ -37,5 +37,5 @@ typedef ulong u64;
 #define HAS_FLOAT64 0
 #endif
 
-#define LOAD4(type, values, p) vstore4(vload4(0, (const __global type*)(p)), 0, (values))
-#define STORE4(type, p, values) vstore4(vload4(0, (values)), 0, (__global type*)(p))
+#define load4(values, p) vstore4(vload4(0, (p)), 0, (values))
+#define store4(p, values) vstore4(vload4(0, (values)), 0, (p))

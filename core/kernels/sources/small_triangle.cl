@@ -1,105 +1,87 @@
-// b = alpha * inverse(a) * b, or b = alpha * a * b, for a triangle of order n up to 32 in any packing.
+// b = alpha * inverse(a) * b, or b = alpha * a * b, for many lower triangles of order ORDER with BAND subdiagonals.
 //
-// A job is `width` columns of b in each of `items` items. They and their triangles are read into local memory, where a
-// thread works on one column. An upper triangle is numbered backwards, which makes it a lower one. With ORDER defined
-// above 0 this is a solve of that order with a whole triangle, unrolled so that the column stays in registers.
+// A job is WIDTH columns of b in each of ITEMS items. They and their triangles pass through local memory, and a thread
+// works on a column in registers. The tile is of b transposed, and with UPSIDE_DOWN its rows count from the last.
 
-#if ORDER
-#define UNROLL_FIXED UNROLL
-#else
-#define UNROLL_FIXED
-#endif
+#define SPOTS (ORDER * (ORDER + 1) / 2)
+#define ABREAST (THREADS > SPOTS ? THREADS / SPOTS : 1)  // the items that one access of the group reaches
+#define SPOT_TURNS ((SPOTS + THREADS - 1) / THREADS)
+#define ITEM_TURNS ((ITEMS + ABREAST - 1) / ABREAST)
 
-// Visits at least `count` elements, with four of a thread's loads in flight together.
-#define FOR_EACH_ELEMENT(e, count)                               \
-  ROLLED for (i32 base = 0; base < (count); base += 4 * THREADS) \
-      UNROLL_SHARE for (u32 u = 0, e = base + THREAD; u < 4; ++u, e += THREADS)
+DEVICE i32 packed(i32 i, i32 j) { return j * ORDER - (j * (j + 1) >> 1) + i; }
 
-DEVICE i32 packed(i32 i, i32 j) { return (i * (i + 1) >> 1) + j; }
-
-DEVICE void substitute(LOCAL Value* x, LOCAL Value* triangle, i32 n, i32 band, bool unit) {
-#if ORDER
-  Value solved[ORDER];
-#else
-  LOCAL Value* solved = x;
-#endif
-  UNROLL_FIXED for (i32 i = 0; i < n; ++i) {
-    Value rest = x[i];
-    UNROLL_FIXED for (i32 j = i > band ? i - band : 0; j < i; ++j) {
-      rest = times_plus(negated(triangle[packed(i, j)]), solved[j], rest);
+// Loads the triangles into `held`, or with `places` moves them on from there. A thread has the same elements in every
+// item. Pairing the lines of lengths l and ORDER + 1 - l makes a rectangle, whose elements are easy to number.
+DEVICE void stage_triangles(bool places, Value* held, LOCAL Value* triangles, GLOBAL Value* start, Layout a,
+                            i32 items) {
+  const i32 slot = ABREAST > 1 ? (u32)THREAD / SPOTS : 0;
+  UNROLL_SHARE for (i32 turn = 0; turn < SPOT_TURNS; ++turn) {
+    const u32 spot = turn * THREADS + THREAD - slot * SPOTS;
+    const i32 pair = spot / (ORDER + 1), along = spot % (ORDER + 1);
+    const i32 line = along <= pair ? pair : ORDER - 1 - pair, place = along <= pair ? along : along - pair - 1;
+    const i32 i = DOWN_COLUMNS ? ORDER - 1 - place : line, j = DOWN_COLUMNS ? ORDER - 1 - line : place;
+    const i32 wanted = spot < SPOTS && slot < ABREAST && is_stored(a, i, j) ? items - slot : 0;
+    GLOBAL Value* p = start + slot * a.batch_stride + position(a, i, j);
+    LOCAL Value* to = triangles + slot * TRIANGLE_PITCH + packed(i, j);
+    UNROLL_SHARE for (i32 u = 0; u < ITEM_TURNS; ++u, p += ABREAST * a.batch_stride) {
+      Value* own = held + (THREADS > 1 ? turn * ITEM_TURNS + u : 0);
+      if (places == (THREADS == 1)) *own = u * ABREAST < wanted ? *p : ZERO;
+      if (places && u * ABREAST < wanted) to[u * ABREAST * TRIANGLE_PITCH] = conjugate_if(has(a, CONJUGATE), *own);
     }
-    x[i] = solved[i] = unit ? rest : divided(rest, triangle[packed(i, i)]);
   }
 }
 
-DEVICE void multiply(LOCAL Value* x, LOCAL Value* triangle, i32 n, i32 band, bool unit) {
-  for (i32 i = n - 1; i >= 0; --i) {
-    Value sum = unit ? x[i] : scaled(triangle[packed(i, i)], x[i]);
-    for (i32 j = i > band ? i - band : 0; j < i; ++j) sum = times_plus(triangle[packed(i, j)], x[j], sum);
-    x[i] = sum;
+DEVICE void substitute(Value* x, LOCAL Value* triangle) {
+  UNROLL for (i32 j = 0; j < ORDER; ++j) {
+    if (!UNIT) x[j] = divided(x[j], triangle[packed(j, j)]);
+    UNROLL for (i32 i = j + 1; i < ORDER && i - j <= BAND; ++i) {
+      x[i] = times_plus(negated(triangle[packed(i, j)]), x[j], x[i]);
+    }
   }
 }
 
-// Element e of the job's columns, counted in memory order: its place in local memory, and in b if it is `inside`.
-#define LOCATE(e, place, pointer)                                                 \
-  const u32 within = (u32)(e) % (n * width);                                      \
-  const i32 item = (u32)(e) / (n * width);                                        \
-  const i32 row = down_columns ? within % n : within / width;                     \
-  const i32 col = down_columns ? within / n : within % width;                     \
-  const i32 place = (item * width + col) * (n | 1) + (upper ? n - 1 - row : row); \
-  const bool inside = item < items_here && col < width_here;                      \
-  GLOBAL Value* pointer = START_OF(b, first + item) + row * b_row_stride + (j0 + col) * b_col_stride
+DEVICE void multiply(Value* x, LOCAL Value* triangle) {
+  UNROLL for (i32 j = ORDER - 1; j >= 0; --j) {
+    UNROLL for (i32 i = j + 1; i < ORDER && i - j <= BAND; ++i) x[i] = times_plus(triangle[packed(i, j)], x[j], x[i]);
+    if (!UNIT) x[j] = scaled(triangle[packed(j, j)], x[j]);
+  }
+}
 
-KERNEL(THREADS)
-(JOBS, i64 batch, COEFFICIENT(alpha), MATRIX(Input, a), MATRIX(Value, b), i64 cols, i32 n, i32 width, i32 items,
- i32 upper, i32 solve) {
-  SHARED Value triangles[TRIANGLES_ROOM];
-  SHARED Value columns[COLUMNS_ROOM];
-  const Layout layout = LAYOUT_OF(a);
-  i32 band = (i32)(upper ? a_above : a_below);
-#if ORDER
-  n = band = ORDER;
-  width = WIDTH;
-  items = ITEMS;
-  solve = 1;
-#endif
-  const bool down_columns = b_row_stride == 1, a_down_columns = has_contiguous_columns(layout);
-  const i32 triangle_pitch = packed(n, 0) | 1;
-  const i64 panels = pieces(cols, width);
+KERNEL(THREADS)(JOBS, i64 batch, COEFFICIENT(alpha), MATRIX(Value, a), MATRIX(Value, b), i64 cols, i64 panels) {
+  SHARED Value triangles[ITEMS * TRIANGLE_PITCH] ALIGNED(16);
+  SHARED Value columns[B_ROOM] ALIGNED(16);
+  const Tile tile = B_TILE;
 
   FOR_EACH_JOB(job) {
-    const i64 first = job / panels * items, j0 = job % panels * width;
-    const i32 items_here = (i32)least(items, batch - first), width_here = (i32)least(width, cols - j0);
-
-    FOR_EACH_ELEMENT(e, items_here * n * n) {
-      const i32 item = e / (n * n), place = e % n, line = e / n % n;
-      const i32 i = a_down_columns ? place : line, j = a_down_columns ? line : place;
-      const bool wanted = item < items_here && is_stored(layout, i, j);
-      const Value v = wanted ? read_stored(START_OF(a, first + item) + position(layout, i, j), layout) : ZERO;
-      if (wanted) triangles[item * triangle_pitch + (upper ? packed(n - 1 - i, n - 1 - j) : packed(i, j))] = v;
-    }
-    FOR_EACH_ELEMENT(e, items_here * width * n) {
-      LOCATE(e, place, pointer);
-      const Value v = inside ? *pointer : ZERO;
-      if (inside) columns[place] = solve ? scaled(VALUE_OF(alpha), v) : v;
-    }
+    const i64 bunch = ONE_PANEL ? job : job / panels, j0 = ONE_PANEL ? 0 : (job - bunch * panels) * WIDTH;
+    const Extent extent = {(i32)least(ITEMS, batch - bunch * ITEMS), ONE_PANEL ? WIDTH : (i32)least(WIDTH, cols - j0),
+                           ORDER};
+    GLOBAL Value* a_start = START_OF(a, bunch * ITEMS);
+    GLOBAL Value* b_start = START_OF(b, bunch * ITEMS) + j0 * b_row_stride;
+    Value a_held[THREADS > 1 ? SPOT_TURNS * ITEM_TURNS : 1], b_held[B_SHARE];
+    fetch(b_held, tile, b_start, LAYOUT_OF(b), extent);
+    stage_triangles(false, a_held, triangles, a_start, LAYOUT_OF(a), extent.items);
+    MEET();
+    place(columns, b_held, tile, b_start, LAYOUT_OF(b), extent);
+    stage_triangles(true, a_held, triangles, a_start, LAYOUT_OF(a), extent.items);
     MEET();
 
-    ROLLED for (i32 column = THREAD; column < items_here * width; column += THREADS) {
-      if (column % width >= width_here) continue;
-      LOCAL Value* x = columns + column * (n | 1);
-      LOCAL Value* triangle = triangles + column / width * triangle_pitch;
-      if (solve) {
-        substitute(x, triangle, n, band, has(layout, UNIT_DIAGONAL));
-      } else {
-        multiply(x, triangle, n, band, has(layout, UNIT_DIAGONAL));
+    for (u32 column = THREAD; column < extent.items * WIDTH; column += THREADS) {
+      if (column % WIDTH >= extent.rows) continue;
+      LOCAL Value* own = columns + column / WIDTH * tile.item_pitch + column % WIDTH * tile.row_pitch;
+      Value x[ORDER];
+      UNROLL for (i32 i = 0; i < ORDER; ++i) {
+        const Value v = own[(UPSIDE_DOWN ? ORDER - 1 - i : i) * tile.col_pitch];
+        x[i] = SOLVE ? scaled(VALUE_OF(alpha), v) : v;
       }
+      if (SOLVE) {
+        substitute(x, triangles + column / WIDTH * TRIANGLE_PITCH);
+      } else {
+        multiply(x, triangles + column / WIDTH * TRIANGLE_PITCH);
+      }
+      UNROLL for (i32 i = 0; i < ORDER; ++i) own[(UPSIDE_DOWN ? ORDER - 1 - i : i) * tile.col_pitch] = x[i];
     }
     MEET();
-
-    for (i32 e = THREAD; e < items_here * width * n; e += THREADS) {
-      LOCATE(e, place, pointer);
-      if (inside) *pointer = solve ? columns[place] : scaled(VALUE_OF(alpha), columns[place]);
-    }
+    blend_tile(b_held, columns, tile, b_start, LAYOUT_OF(b), extent, SOLVE ? ONE : VALUE_OF(alpha), ZERO);
   }
 }

@@ -1,0 +1,109 @@
+// The two uses of sources/small_gemm.cl.
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "kernels/blas/kernels.hpp"
+
+namespace ballast::kernels {
+namespace {
+
+// Long sums are cut into about as many jobs as a large GPU runs in two waves.
+constexpr int64_t kJobsToFill = 2048;
+
+// The patches that cover one side of the result. They are as even as can be, and no more than 64 bytes by 4 elements.
+int64_t patches_along(int64_t side, int64_t bytes) { return ceil_div(side, bytes == 16 ? 2 : 4); }
+
+// The tiles of one item, or of one stretch of `depth` values of k, and the patches that share them.
+struct Shape {
+  Shape(const KernelQueue& queue, const Result& result, const Operand& a_operand, const Operand& b_operand,
+        int64_t depth)
+      : a("A", a_operand, result.input, result.c.rows, depth, tile_threads(queue)),
+        b("B", b_operand, result.input, result.c.cols, depth, a.threads),
+        c("C", result.c, result.input, result.c.rows, result.c.cols, a.threads) {
+    const int64_t bytes = value_bytes(result.input);
+    const auto own = [&](const Tile& tile) {
+      return round_up(ceil_div(tile.rows, patches_along(tile.rows, bytes)), tile.run());
+    };
+    // A lone thread's patch is eight vector registers of 32 bytes.
+    own_m = a.threads == 1 ? a.rows : own(a);
+    own_n = a.threads == 1 ? std::clamp<int64_t>(256 / (a.rows * bytes), 1, b.rows) : own(b);
+    const int64_t patches_m = ceil_div(a.rows, own_m);
+    const int64_t patches_n = ceil_div(b.rows, own_n);
+    patches = patches_m * patches_n;
+    a.spread(a.down_columns ? 1 : patches_m, a.down_columns ? patches_m * a.chunk : 1);
+    b.spread(b.down_columns ? 1 : patches_n, b.down_columns ? patches_n * b.chunk : 1);
+    c.spread(patches_n, patches_m * a.run());
+  }
+
+  Tile a, b, c;
+  int64_t own_m, own_n, patches;
+};
+
+// With a `run`, the items of shape.c are slices of k.
+template <class... Parts>
+void launch_shape(KernelQueue& queue, const Result& result, const Shape& shape, int64_t run, const Parts&... parts) {
+  launch(queue,
+         {"small_gemm.cl",
+          result.input,
+          result.output,
+          {{"M", shape.a.rows},
+           {"N", shape.b.rows},
+           {"K", shape.a.cols},
+           {"OWN_M", shape.own_m},
+           {"OWN_N", shape.own_n},
+           {"ITEMS", shape.c.items},
+           {"SLICES", run > 0 ? 1 : 0},
+           {"RUN", std::max<int64_t>(run, 1)},
+           {"READS_C", run > 0 || result.beta == kZero ? 0 : 1}},
+          "blas_tiles.cl",
+          {shape.a, shape.b, shape.c}},
+         parts...);
+}
+
+}  // namespace
+
+void small_products(KernelQueue& queue, const Gemm& op) {
+  const Result result{op.dtype, op.c_dtype, op.batch, op.alpha, op.beta, Operand(op.c)};
+  const Operand a(op.a);
+  const Operand b(op.b.transposed());
+  const int64_t bytes = value_bytes(op.dtype);
+  Shape shape(queue, result, a, b, a.cols);
+
+  // An operand that all items share is held once.
+  const auto each = [](const Operand& x, int64_t amount) { return x.batch_stride == 0 ? 0 : amount; };
+  const int64_t moved = std::max(each(a, a.rows * a.cols) + each(b, b.rows * b.cols), a.rows * b.rows);
+  const int64_t room_each = each(a, shape.a.item_room) + each(b, shape.b.item_room);
+  const int64_t room_left =
+      queue.limits().local_memory_bytes / bytes - 8 - (shape.a.room() + shape.b.room() - room_each);
+  const int64_t items = std::clamp<int64_t>(room_left / std::max(room_each, shape.c.item_room), 1,
+                                            items_per_job(shape.a.threads, moved * bytes, shape.patches));
+  shape.a.set_items(items, a);
+  shape.b.set_items(items, b);
+  shape.c.set_items(items, result.c);
+  launch_shape(queue, result, shape, 0, ceil_div(op.batch, items), Delivery{result, nullptr, 1}, a, b, a.cols, a.cols);
+}
+
+// The slices, their depth and the span decide the order of the sums, so they follow from the shape alone.
+void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
+  const int64_t bytes = value_bytes(result.input);
+  const int64_t slices =
+      std::max<int64_t>(1, kTileThreads / (patches_along(a.rows, bytes) * patches_along(b.cols, bytes)));
+  const int64_t fitting = items_per_job(kTileThreads, (a.rows + b.cols) * slices * bytes, kTileThreads);
+  const int64_t depth = slices * (fitting > 4 ? fitting / 4 * 4 : fitting);
+  // Few slices mean much arithmetic, for which a row-major operand has to be read in chunks.
+  const int64_t run = slices <= 4 && fitting >= 4 ? 4 : 1;
+
+  const Operand rows(a);
+  const Operand cols(b.transposed());
+  Shape shape(queue, result, rows, cols, depth);
+  shape.c.items = slices;
+  const int64_t k = a.cols;
+  const int64_t span = round_up(ceil_div(k, ceil_div(kJobsToFill, result.batch)), 4 * depth);
+  const int64_t stretches = ceil_div(k, span);
+  const Partials partials(queue, result, stretches);
+  launch_shape(queue, result, shape, run, stretches * result.batch, partials.delivery(), rows, cols, k, span);
+  partials.fold();
+}
+
+}  // namespace ballast::kernels

@@ -1,0 +1,129 @@
+// Moves tiles of a shape known when compiling between device and local memory. The host defines them: see
+// kernels/blas/tile.hpp. A thread fetches its whole share into registers before it places any, so that all of its loads
+// are in flight together. A MEET between the two keeps the compiler from mixing them again. A lone thread holds
+// nothing, and goes line by line in loops that vectorise.
+
+typedef struct {
+  i32 items, rows, cols, item_pitch, row_pitch, col_pitch, down_columns, chunk, dense;
+} Tile;
+
+// The part of a tile that lies within its matrix.
+typedef struct {
+  i32 items, rows, cols;
+} Extent;
+
+typedef struct {
+  i32 at;      // in local memory
+  i64 offset;  // in device memory
+  bool inside;
+} Spot;
+
+DEVICE i32 size_of(Tile tile) { return tile.items * tile.rows * tile.cols; }
+DEVICE i32 length_of(Tile tile) { return tile.down_columns ? tile.rows : tile.cols; }
+DEVICE i32 lines_of(Tile tile) { return tile.down_columns ? tile.cols : tile.rows; }
+
+DEVICE Spot spot_in(Tile tile, Layout layout, Extent extent, i32 item, i32 line, i32 along) {
+  const i32 row = tile.down_columns ? along : line, col = tile.down_columns ? line : along;
+  Spot spot;
+  spot.at = item * tile.item_pitch + row * tile.row_pitch + col * tile.col_pitch;
+  spot.offset = item * layout.batch_stride + line * (tile.down_columns ? layout.col_stride : layout.row_stride) + along;
+  spot.inside = item < extent.items && row < extent.rows && col < extent.cols;
+  return spot;
+}
+
+#if THREADS > 1
+
+// Where element e is, counted in memory order. A dense tile that is not padded needs no division.
+DEVICE Spot spot_of(Tile tile, Layout layout, Extent extent, u32 e) {
+  const u32 length = length_of(tile), lines = lines_of(tile), item = e / (lines * length), line = e / length;
+  const i32 line_pitch = tile.down_columns ? tile.col_pitch : tile.row_pitch;
+  Spot spot = spot_in(tile, layout, extent, item, line % lines, e % length);
+  spot.at = e + line * (line_pitch - length) + (tile.items > 1 ? item * (tile.item_pitch - lines * line_pitch) : 0);
+  if (tile.dense) {
+    spot.offset = e;
+    spot.inside = e < extent.items * extent.rows * extent.cols;
+  }
+  return spot;
+}
+
+// The chunks of this thread, each of which starts at `slot` in its registers.
+#define FOR_EACH_CHUNK(tile, slot)                                                      \
+  UNROLL for (i32 slot = 0; slot * THREADS < size_of(tile);                             \
+              slot += tile.chunk) if ((slot + tile.chunk) * THREADS <= size_of(tile) || \
+                                      slot * THREADS + THREAD * tile.chunk < size_of(tile))
+#define SPOT(tile, slot) spot_of(tile, layout, extent, slot* THREADS + (u32)THREAD * tile.chunk)
+
+// Only float32 and complex64 come in chunks of more than one.
+#define LOAD_CHUNK(tile, held, p)                    \
+  if (tile.chunk > 1) {                              \
+    load4((float*)(held), (GLOBAL const float*)(p)); \
+  } else {                                           \
+    *(held) = *(p);                                  \
+  }
+
+DEVICE void fetch(Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
+  FOR_EACH_CHUNK(tile, slot) {
+    const Spot spot = SPOT(tile, slot);
+    const Input zero = {0};
+    UNROLL for (i32 o = 0; o < tile.chunk; ++o) held[slot + o] = zero;
+    if (spot.inside) LOAD_CHUNK(tile, held + slot, start + spot.offset)
+  }
+}
+
+// What lies outside the extent becomes 0.
+DEVICE void place(LOCAL Value* to, const Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
+  FOR_EACH_CHUNK(tile, slot) {
+    LOCAL Value* chunk = to + SPOT(tile, slot).at;
+    UNROLL for (i32 o = 0; o < tile.chunk; ++o) {
+      chunk[o] = conjugate_if(has(layout, CONJUGATE), from_input(held[slot + o]));
+    }
+  }
+}
+
+// matrix = alpha * from + beta * matrix, with `held` as room for the old values.
+DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output* start, Layout layout, Extent extent,
+                       Value alpha, Value beta) {
+  FOR_EACH_CHUNK(tile, slot) {
+    const Spot spot = SPOT(tile, slot);
+    if (spot.inside && !equals(beta, 0)) LOAD_CHUNK(tile, held + slot, start + spot.offset)
+  }
+  FOR_EACH_CHUNK(tile, slot) {
+    const Spot spot = SPOT(tile, slot);
+    if (!spot.inside) continue;
+    UNROLL for (i32 o = 0; o < tile.chunk; ++o) {
+      const Value v = scaled(alpha, from[spot.at + o]);
+      held[slot + o] = to_output(equals(beta, 0) ? v : plus(v, scaled(beta, from_output(held[slot + o]))));
+    }
+    if (tile.chunk > 1) {
+      store4((GLOBAL float*)(start + spot.offset), (const float*)(held + slot));
+    } else {
+      start[spot.offset] = held[slot];
+    }
+  }
+}
+
+#else
+
+#define FOR_EACH_SPOT(tile, item, line, along)        \
+  for (i32 item = 0; item < tile.items; ++item)       \
+    for (i32 line = 0; line < lines_of(tile); ++line) \
+      for (i32 along = 0; along < length_of(tile); ++along)
+
+DEVICE void fetch(Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {}
+
+DEVICE void place(LOCAL Value* to, const Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
+  FOR_EACH_SPOT(tile, item, line, along) {
+    const Spot spot = spot_in(tile, layout, extent, item, line, along);
+    to[spot.at] = spot.inside ? read_stored(start + spot.offset, layout) : ZERO;
+  }
+}
+
+DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output* start, Layout layout, Extent extent,
+                       Value alpha, Value beta) {
+  FOR_EACH_SPOT(tile, item, line, along) {
+    const Spot spot = spot_in(tile, layout, extent, item, line, along);
+    if (spot.inside) blend(start + spot.offset, alpha, from[spot.at], beta, false);
+  }
+}
+
+#endif
