@@ -104,26 +104,31 @@ DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output
 
 #else
 
-#define FOR_EACH_SPOT(tile, item, line, along)        \
-  for (i32 item = 0; item < tile.items; ++item)       \
-    for (i32 line = 0; line < lines_of(tile); ++line) \
-      for (i32 along = 0; along < length_of(tile); ++along)
+#define FOR_EACH_SPOT(tile, part, spot, statement)                                        \
+  for (i32 item = 0; item < part.items; ++item) {                                         \
+    for (i32 line = 0; line < (tile.down_columns ? part.cols : part.rows); ++line) {      \
+      for (i32 along = 0; along < (tile.down_columns ? part.rows : part.cols); ++along) { \
+        const Spot spot = spot_in(tile, layout, extent, item, line, along);               \
+        statement;                                                                        \
+      }                                                                                   \
+    }                                                                                     \
+  }
+
+DEVICE bool is_whole(Tile tile, Extent extent) { return extent.items * extent.rows * extent.cols == size_of(tile); }
 
 DEVICE void fetch(Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {}
 
 DEVICE void place(LOCAL Value* to, const Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
-  FOR_EACH_SPOT(tile, item, line, along) {
-    const Spot spot = spot_in(tile, layout, extent, item, line, along);
-    to[spot.at] = spot.inside ? read_stored(start + spot.offset, layout) : ZERO;
+  if (is_whole(tile, extent)) {
+    FOR_EACH_SPOT(tile, tile, spot, to[spot.at] = read_stored(start + spot.offset, layout))
+  } else {
+    FOR_EACH_SPOT(tile, tile, spot, to[spot.at] = spot.inside ? read_stored(start + spot.offset, layout) : ZERO)
   }
 }
 
 DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output* start, Layout layout, Extent extent,
                        Value alpha, Value beta) {
-  FOR_EACH_SPOT(tile, item, line, along) {
-    const Spot spot = spot_in(tile, layout, extent, item, line, along);
-    if (spot.inside) blend(start + spot.offset, alpha, from[spot.at], beta, false);
-  }
+  FOR_EACH_SPOT(tile, extent, spot, blend(start + spot.offset, alpha, from[spot.at], beta, false))
 }
 
 #endif

@@ -44,7 +44,7 @@ DEVICE Level level_at(const Args* args, i32 height) {
   if (BATCH > 1 && (radix) == 1 << RADIX_BITS) {                      \
     UNROLL for (i32 child = 0; child < 1 << RADIX_BITS; ++child) fold \
   } else {                                                            \
-    ROLLED for (i32 child = 0; child < (radix); ++child) fold         \
+    for (i32 child = 0; child < (radix); ++child) fold                \
   }
 
 DEVICE void sweep_up(const Args* args, ON_BOARD Board* board, i32 height, i32 tiles) {

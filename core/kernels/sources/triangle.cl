@@ -13,8 +13,8 @@
 #define CHUNK (16 / (i32)sizeof(Value))
 #define RUN (THREADS > 1 && COLS > 1 ? CHUNK : 1)  // a thread's adjacent rows
 #define PANEL_PITCH (THREADS > 1 ? COLS | 1 : COLS)
-// A group keeps a strip as it lies in memory. A lone thread vectorises down its columns.
-#define ROW_PITCH (DOWN_COLUMNS || THREADS == 1 ? 1 : STRIP + CHUNK)
+// A strip lies as it does in device memory.
+#define ROW_PITCH (DOWN_COLUMNS ? 1 : STRIP + CHUNK)
 #define COL_PITCH (ROW_PITCH == 1 ? ROWS + CHUNK : 1)
 
 DEVICE void move_panel(i32 how, Value* held, LOCAL Value* panel, Block block) {

@@ -52,15 +52,21 @@ DEVICE void move(i32 how, bool down, Value* held, LOCAL Value* local_block, Bloc
     if (how == STORE && counts) *(GLOBAL Value*)p = *place;
   }
 #else
-  // A lone thread holds nothing, and clears only what a step goes on to read.
+  // A lone thread holds nothing, and clears only what a step goes on to read. No line is curved along itself.
   const i32 height = lesser(whole_leaves(block.rows), block.cols + block.far + LEAF);
   for (i32 line = 0; how != FETCH && line < (down ? block.width : height); ++line) {
-    for (i32 along = 0; along < (down ? height : block.width); ++along) {
-      const i32 r = down ? along : line, c = down ? line : along;
-      const bool counts = r < block.rows && c < block.cols && r - c >= block.near && r - c <= block.far;
-      LOCAL Value* place = local_block + r * block.row_pitch + c * block.col_pitch;
-      if (how == PLACE) *place = counts ? read_stored(address(block, r, c), block.layout) : ZERO;
-      if (how == STORE && counts) *address(block, r, c) = *place;
+    const i32 length = down ? height : block.width;
+    const i32 from = down ? line + block.near : line - block.far;
+    const i32 to = down ? (line < block.cols ? lesser(block.rows, line + block.far + 1) : 0)
+                        : (line < block.rows ? lesser(block.cols, line - block.near + 1) : 0);
+    const i32 pitch = down ? block.row_pitch : block.col_pitch;
+    LOCAL Value* places = local_block + line * (down ? block.col_pitch : block.row_pitch);
+    GLOBAL Value* p = address(block, down ? 0 : line, down ? line : 0);
+    const i64 stride = down ? block.layout.row_stride : block.layout.col_stride;
+    for (i32 e = 0; how == PLACE && e < length; ++e) places[e * pitch] = ZERO;
+    for (i32 e = from > 0 ? from : 0; e < to; ++e) {
+      if (how == PLACE) places[e * pitch] = read_stored(p + e * stride, block.layout);
+      if (how == STORE) p[e * stride] = places[e * pitch];
     }
   }
 #endif
