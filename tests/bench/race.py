@@ -16,6 +16,8 @@ import numpy as np
 REST = 0.002
 LONGEST_REST = 0.5
 SHORTEST_SAMPLE = 2e-4
+# Starting and awaiting a GPU takes some 14 us, which has to be lost in a sample.
+SHORTEST_GPU_SAMPLE = 3e-3
 SAMPLES_IN_A_TURN = 3
 # Routines that work in place stay finite for a turn of samples this long.
 MOST_CALLS = 1000
@@ -101,13 +103,13 @@ def threads_apart() -> Iterator[None]:
         place(cores, cores)
 
 
-def _turn(runner: Runner, best: float, patience: float) -> tuple[float, float]:
+def _turn(runner: Runner, best: float, patience: float, sample: float) -> tuple[float, float]:
     """The best time of one call in a few samples, and the time that they all took."""
     runner.reset()
     rest()
     own, used = math.inf, 0.0
     for _ in range(SAMPLES_IN_A_TURN):
-        calls = min(int(SHORTEST_SAMPLE / min(best, own)) + 1, MOST_CALLS)
+        calls = min(int(sample / min(best, own)) + 1, MOST_CALLS)
         seconds = runner.run(calls)
         own, used = min(own, seconds / calls), used + seconds
         if used > patience:
@@ -115,14 +117,15 @@ def _turn(runner: Runner, best: float, patience: float) -> tuple[float, float]:
     return own, used
 
 
-def turns(runners: Mapping[str, Runner], rounds: int, patience: float) -> dict[str, list[float]]:
+def turns(runners: Mapping[str, Runner], rounds: int, patience: float, on_gpu: bool = False) -> dict[str, list[float]]:
     """Each runner's time for one call, round by round. A runner stops once it has used `patience` seconds."""
     times: dict[str, list[float]] = {name: [] for name in runners}
     left = dict.fromkeys(runners, patience)
+    sample = SHORTEST_GPU_SAMPLE if on_gpu else SHORTEST_SAMPLE
     for number in range(rounds):
         for name in reversed(list(runners)) if number % 2 else runners:
             if left[name] > 0:
-                seconds, used = _turn(runners[name], min(times[name], default=math.inf), left[name])
+                seconds, used = _turn(runners[name], min(times[name], default=math.inf), left[name], sample)
                 times[name].append(seconds)
                 left[name] -= used
     return times

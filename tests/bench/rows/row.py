@@ -82,7 +82,8 @@ def rates(device: bl.Device) -> tuple[float, float]:
     x, y, total = (bl.ones(shape, "float32", device) for shape in (elements, elements, ()))
     a, c = (bl.ones((n, n), "float32", device) for _ in range(2))
     work = {"read": lambda: bl.dot(x, y, out=total), "copy": lambda: bl.copy(x, y), "gemm": lambda: bl.gemm(a, a, c)}
-    times = race.turns({name: race.python(call, wait=device.synchronize) for name, call in work.items()}, 5, 0.8)
+    runners = {name: race.python(call, wait=device.synchronize) for name, call in work.items()}
+    times = race.turns(runners, 5, patience=0.8, on_gpu=device.is_gpu)
     return 2 * x.nbytes / min(times["read"] + times["copy"]), 2 * n**3 / min(times["gemm"])
 
 
@@ -97,7 +98,7 @@ def measure(row: Row, device: bl.Device) -> dict[str, Any]:
     dissenters = race.dissenters(runners, contest.tolerance)
     # An OpenCL device on the processor needs every core for its workers.
     with race.threads_apart() if device.backend == "cpu" else nullcontext():
-        peers = race.compared(race.turns(runners, contest.rounds, patience=0.8), OURS)
+        peers = race.compared(race.turns(runners, contest.rounds, patience=0.8, on_gpu=device.is_gpu), OURS)
         bandwidth, gemm_rate = rates(device)
     ours = peers.pop(OURS)
     floor = max(contest.bytes_moved / bandwidth, contest.operations / gemm_rate)
