@@ -69,8 +69,8 @@ struct Grid {
 
 // Names a specialisation without allocating: a source file's or a program's identity, and the numbers it is built for.
 struct KernelKey {
-  std::string_view family;  // with static storage
-  std::array<int64_t, 40> parameters{};
+  std::string_view family;               // with static storage
+  std::array<int64_t, 40> parameters{};  // small_gemm.cl, with its three tiles, takes 38
 
   friend bool operator==(const KernelKey&, const KernelKey&) = default;
 };

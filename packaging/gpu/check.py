@@ -117,15 +117,17 @@ def sanitizer(deadline: float) -> list[Outcome]:
     if program is None:
         return [Outcome("compute-sanitizer", "skipped", "It is not installed.\n", 0)]
 
-    def under(tool: str, selection: str, *more: str) -> Outcome:
+    def under(tool: str, selection: str, *more: str, tests: str = "conformance") -> Outcome:
         options = ["--error-exitcode", "1", *more]
-        suite: Command = [PROGRAMS / "conformance", f"--gtest_filter={selection}"]
+        suite: Command = [PROGRAMS / tests, f"--gtest_filter={selection}"]
         return run([program, "--tool", tool, *options, *suite], deadline, BALLAST_TEST_EFFORT="20")
 
     only_ours = ("--kernel-name", "kns=ballast_kernel")
     return together(
         partial(under, "memcheck", "FiveJobs.*:Routines.*", "--report-api-errors", "no"),
         partial(under, "racecheck", "FiveJobs.*:Routines.Reductions/*:Routines.Matrix*", *only_ours),
+        partial(under, "memcheck", "Kernels.*", "--report-api-errors", "no", tests="cuda_test"),
+        partial(under, "racecheck", "Kernels.*", *only_ours, tests="cuda_test"),
     )
 
 

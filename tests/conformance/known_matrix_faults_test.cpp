@@ -110,6 +110,20 @@ TEST_P(KnownMatrixFaults, TinyPivotIsDividedBy) {
   }
 }
 
+// Each of these times its own rounded reciprocal is not 1. The last one's reciprocal is subnormal.
+TEST_P(KnownMatrixFaults, WholeQuotientsAreExact) {
+  for (const double pivot : {41.0, -55.0, 0x1.ap127}) {
+    for (const int64_t n : kOrders) {
+      const Array b = filled({n, n}, pivot);
+      lower_trsm(scaled_identity(n, pivot), b);
+      EXPECT_TRUE(holds_only(b, 1)) << "for pivot " << pivot << " at order " << n;
+      const Array x = filled({n}, pivot);
+      lower_trsv(scaled_identity(n, pivot), x);
+      EXPECT_TRUE(holds_only(x, 1)) << "for pivot " << pivot << " at order " << n;
+    }
+  }
+}
+
 TEST_P(KnownMatrixFaults, ComplexPivotsOfAnySizeDivide) {
   for (const double size : {1e-30, 1e30}) {
     const Array b = filled({1, 1}, Number(-5, 10) * size, BALLAST_COMPLEX64);

@@ -35,6 +35,7 @@ const Rule kRules[] = {
     {"gemm", {9001, 9, 8},       1,    "tiled_gemm",         "skinny_gemm", "vendor"},
     {"gemm", {32767, 3, 2},      1,    "tiled_gemm",         "skinny_gemm"},
     {"gemm", {32771, 3, 2},      1,    "tiled_gemm",         "small_gemm tiled_gemm"},
+    {"gemm", {32771, 9, 8},      1,    "tiled_gemm",         "small_gemm", "small_gemm vendor"},
     {"gemm", {400, 1, 390},      1,    "dots",               "matvec_along_rows", "vendor"},
     {"gemm", {1, 400, 390},      1,    "lines dots",         "matvec_along_rows", "vendor"},
     {"symm", {20, 21, 0},        3,    "tiled_gemm",         "tiled_gemm"},

@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kLargeBatch = 1024;
 // A product this long repays compiling a kernel for its width.
 constexpr int64_t kLong = 4096;
-// From this width, cuBLAS multiplies a tall matrix by a small one faster than we do, on an H100.
+// From this width, cuBLAS multiplies a tall matrix by a small one faster than skinny_gemm does, on an H100.
 constexpr int64_t kVendorsWidth = 8;
 // A matrix with fewer elements is multiplied by a vector in about the time of a launch.
 constexpr int64_t kLargeMatrix = int64_t{1} << 16;
@@ -91,7 +91,10 @@ void KernelQueue::run(const Gemm& given) {
     return small_products(*this, op);
   }
   const bool is_tall = longest >= kLong && op.a.cols <= kSmall && shortest >= kVendorsWidth;
-  if ((middle > kSmall || is_tall) && vendor_takes(*this, op)) return;
+  const bool makes_batch = op.batch == 1 && middle <= kSmall && op.a.cols <= kSmall && longest >= kLargeBatch * kSmall;
+  // Complex and 16-bit products do much arithmetic for each byte, and at that a vendor is better.
+  const bool waits_on_memory = makes_batch && !is_complex(op.dtype) && !is_16_bit(op.dtype);
+  if ((middle > kSmall || (is_tall && !waits_on_memory)) && vendor_takes(*this, op)) return;
   if (longest > kSmall && op.c.cols == 1 && !op.b.conjugate) {
     return stored_times_vector(*this, result, Operand(op.a), blocked::column_of(op.b, 0));
   }
@@ -99,9 +102,7 @@ void KernelQueue::run(const Gemm& given) {
     result.c = Operand(op.c.transposed());
     return stored_times_vector(*this, result, Operand(op.b.transposed()), row_of(op.a));
   }
-  if (op.batch == 1 && middle <= kSmall && op.a.cols <= kSmall && longest >= kLargeBatch * kSmall) {
-    return run_as_batch(*this, op);
-  }
+  if (makes_batch) return run_as_batch(*this, op);
   run_in_tiles(*this, result, op.a, op.b);
 }
 

@@ -11,23 +11,27 @@ namespace {
 // Long sums are cut into about as many jobs as a large GPU runs in two waves.
 constexpr int64_t kJobsToFill = 2048;
 
-// The patches that cover one side of the result. They are as even as can be, and no more than 64 bytes by 4 elements.
-int64_t patches_along(int64_t side, int64_t bytes) { return ceil_div(side, bytes == 16 ? 2 : 4); }
+// The most rows and columns of a patch. Larger ones read local memory less.
+struct Patch {
+  int64_t rows, cols;
+};
+
+Patch largest_patch(int64_t bytes) { return bytes == 16 ? Patch{2, 2} : Patch{4, 4}; }
 
 // The tiles of one item, or of one stretch of `depth` values of k, and the patches that share them.
 struct Shape {
   Shape(const KernelQueue& queue, const Result& result, const Operand& a_operand, const Operand& b_operand,
-        int64_t depth)
+        int64_t depth, Patch most)
       : a("A", a_operand, result.input, result.c.rows, depth, tile_threads(queue)),
         b("B", b_operand, result.input, result.c.cols, depth, a.threads),
         c("C", result.c, result.input, result.c.rows, result.c.cols, a.threads) {
     const int64_t bytes = value_bytes(result.input);
-    const auto own = [&](const Tile& tile) {
-      return round_up(ceil_div(tile.rows, patches_along(tile.rows, bytes)), tile.run());
+    const auto own = [&](const Tile& tile, int64_t limit) {
+      return round_up(ceil_div(tile.rows, ceil_div(tile.rows, limit)), tile.run());
     };
     // A lone thread's patch is eight vector registers of 32 bytes.
-    own_m = a.threads == 1 ? a.rows : own(a);
-    own_n = a.threads == 1 ? std::clamp<int64_t>(256 / (a.rows * bytes), 1, b.rows) : own(b);
+    own_m = a.threads == 1 ? a.rows : own(a, most.rows);
+    own_n = a.threads == 1 ? std::clamp<int64_t>(256 / (a.rows * bytes), 1, b.rows) : own(b, most.cols);
     const int64_t patches_m = ceil_div(a.rows, own_m);
     const int64_t patches_n = ceil_div(b.rows, own_n);
     patches = patches_m * patches_n;
@@ -61,14 +65,9 @@ void launch_shape(KernelQueue& queue, const Result& result, const Shape& shape, 
          parts...);
 }
 
-}  // namespace
-
-void small_products(KernelQueue& queue, const Gemm& op) {
-  const Result result{op.dtype, op.c_dtype, op.batch, op.alpha, op.beta, Operand(op.c)};
-  const Operand a(op.a);
-  const Operand b(op.b.transposed());
-  const int64_t bytes = value_bytes(op.dtype);
-  Shape shape(queue, result, a, b, a.cols);
+Shape shape_of_items(const KernelQueue& queue, const Result& result, const Operand& a, const Operand& b, Patch most) {
+  const int64_t bytes = value_bytes(result.input);
+  Shape shape(queue, result, a, b, a.cols, most);
 
   // An operand that all items share is held once.
   const auto each = [](const Operand& x, int64_t amount) { return x.batch_stride == 0 ? 0 : amount; };
@@ -81,14 +80,31 @@ void small_products(KernelQueue& queue, const Gemm& op) {
   shape.a.set_items(items, a);
   shape.b.set_items(items, b);
   shape.c.set_items(items, result.c);
-  launch_shape(queue, result, shape, 0, ceil_div(op.batch, items), Delivery{result, nullptr, 1}, a, b, a.cols, a.cols);
+  return shape;
+}
+
+}  // namespace
+
+void small_products(KernelQueue& queue, const Gemm& op) {
+  const Result result{op.dtype, op.c_dtype, op.batch, op.alpha, op.beta, Operand(op.c)};
+  const Operand a(op.a);
+  const Operand b(op.b.transposed());
+  Patch most = largest_patch(value_bytes(op.dtype));
+  Shape shape = shape_of_items(queue, result, a, b, most);
+  // Patches shrink until they occupy half of the group.
+  while (2 * shape.c.items * shape.patches < shape.a.threads && most.rows > 1) {
+    (most.cols < most.rows ? most.rows : most.cols) /= 2;
+    shape = shape_of_items(queue, result, a, b, most);
+  }
+  launch_shape(queue, result, shape, 0, ceil_div(op.batch, shape.c.items), Delivery{result, nullptr, 1}, a, b, a.cols,
+               a.cols);
 }
 
 // The slices, their depth and the span decide the order of the sums, so they follow from the shape alone.
 void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
   const int64_t bytes = value_bytes(result.input);
-  const int64_t slices =
-      std::max<int64_t>(1, kTileThreads / (patches_along(a.rows, bytes) * patches_along(b.cols, bytes)));
+  const Patch most = largest_patch(bytes);
+  const int64_t slices = std::max<int64_t>(1, kTileThreads / ceil_div(a.rows, most.rows) / ceil_div(b.cols, most.cols));
   const int64_t fitting = items_per_job(kTileThreads, (a.rows + b.cols) * slices * bytes, kTileThreads);
   const int64_t depth = slices * (fitting > 4 ? fitting / 4 * 4 : fitting);
   // Few slices mean much arithmetic, for which a row-major operand has to be read in chunks.
@@ -96,7 +112,7 @@ void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const 
 
   const Operand rows(a);
   const Operand cols(b.transposed());
-  Shape shape(queue, result, rows, cols, depth);
+  Shape shape(queue, result, rows, cols, depth, most);
   shape.c.items = slices;
   const int64_t k = a.cols;
   const int64_t span = round_up(ceil_div(k, ceil_div(kJobsToFill, result.batch)), 4 * depth);

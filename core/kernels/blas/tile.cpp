@@ -79,7 +79,7 @@ std::string Tile::definitions() const {
 // Work for whole turns of the group, unless one turn would be far too much to hold.
 int64_t items_per_job(int threads, int64_t bytes, int64_t item_threads) {
   if (threads == 1) return 1;
-  const int64_t wanted = std::max<int64_t>(1, threads * kThreadBytes / bytes);
+  const int64_t wanted = std::max<int64_t>(1, (threads * kThreadBytes + bytes / 2) / bytes);
   const int64_t turn = std::max<int64_t>(1, threads / item_threads);
   if (wanted >= turn) return wanted / turn * turn;
   return 4 * turn * bytes <= 7 * threads * kThreadBytes ? turn : wanted;
