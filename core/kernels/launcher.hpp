@@ -70,7 +70,7 @@ struct Grid {
 // Names a specialisation without allocating: a source file's or a program's identity, and the numbers it is built for.
 struct KernelKey {
   std::string_view family;               // with static storage
-  std::array<int64_t, 40> parameters{};  // small_gemm.cl, with its three tiles, takes 38
+  std::array<int64_t, 41> parameters{};  // as many as small_gemm.cl has, with its three tiles
 
   friend bool operator==(const KernelKey&, const KernelKey&) = default;
 };

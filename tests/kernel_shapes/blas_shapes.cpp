@@ -196,6 +196,14 @@ TEST_P(BlasShapes, LargeBatchesOfSmallItems) {
   gemm(1025, dense(row_major(2, 4)), broadcast(dense(column_major(4, 3))), kZero, DType::float32);
   gemm(1025, dense(column_major(2, 1)), dense(row_major(1, 2)), kBeta);
   on_matrix<Trmm>(1025, lower(column_major(2, 2), Structure::triangular, true), dense(row_major(2, 4)), DType::float32);
+  expect_agreement(1025, [](BlasOp op, Operands& place) {
+    const Matrix a = lower(row_major(3, 3), Structure::hermitian);
+    return Symm{op, kAlpha, place(a), place(column_major(3, 2)), kZero, place(row_major(3, 2), true)};
+  });
+  expect_agreement(1025, [](BlasOp op, Operands& place) {
+    const Matrix c = lower(dense(column_major(2, 2)), Structure::hermitian);
+    return RankK{op, kOne, place(row_major(2, 3)), std::nullopt, kMinusOne, place(c)};
+  });
   on_vector<TriangularSolveVec>(1025, lower(band(3, 3, 1, 0), Structure::triangular));
 }
 

@@ -15,7 +15,7 @@ void tiled_product(KernelQueue& queue, const Result& result, const Matrix& a, co
 // The same in tiles as narrow as the result, of which one side is kSmall or less.
 void skinny_product(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
 // Each compiles a kernel for the shape, of which no side exceeds kSmall, but for the long k of the second.
-void small_products(KernelQueue& queue, const Gemm& op);
+void small_products(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
 void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b);
 
 // The result's sums are the stored elements of `a` times x. Its flags may add a unit or a real diagonal outside them.

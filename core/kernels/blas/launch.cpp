@@ -68,6 +68,9 @@ void Arguments::add(const Delivery& delivery) {
 
 void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments) {
   KernelKey key{variant.file, {static_cast<int64_t>(variant.input), static_cast<int64_t>(variant.output)}};
+  if (2 + variant.constants.size() + Tile::kNumbers * variant.tiles.size() > key.parameters.size()) {
+    fail(Status::internal, variant.file, " has more constants than a kernel's key holds");
+  }
   auto* next = std::ranges::transform(variant.constants, key.parameters.begin() + 2, &Constant::value).out;
   for (const Tile& tile : variant.tiles) next = std::ranges::copy(tile.numbers(), next).out;
   const int threads = variant.tiles.size() > 0 ? tile_threads(queue) : blas_threads(queue);

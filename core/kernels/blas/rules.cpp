@@ -28,16 +28,20 @@ bool vendor_takes(KernelQueue& queue, const Op& op) {
   return taken;
 }
 
-bool is_small_batch(const BlasOp& op, int64_t largest_side) {
-  return op.batch >= kLargeBatch && largest_side <= kSmall;
-}
+bool is_small_batch(int64_t batch, int64_t largest_side) { return batch >= kLargeBatch && largest_side <= kSmall; }
 
 // The operands of a complex128 item of the largest shape exceed the 32 KiB that some devices have.
-bool fits_locally(const KernelQueue& queue, const Gemm& op) {
-  return (op.a.cols + 3) * (op.c.rows + op.c.cols) * value_bytes(op.dtype) <= queue.limits().local_memory_bytes;
+bool are_small_products(const KernelQueue& queue, const Result& result, int64_t k) {
+  const int64_t bytes = (k + 3) * (result.c.rows + result.c.cols) * value_bytes(result.input);
+  return is_small_batch(result.batch, std::max({result.c.rows, result.c.cols, k})) &&
+         bytes <= queue.limits().local_memory_bytes;
 }
 
 void run_in_tiles(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
+  if (are_small_products(queue, result, a.cols)) {
+    trace::note("kernel=small_gemm");
+    return small_products(queue, result, a, b);
+  }
   if (std::max(a.rows, b.cols) <= kSmall && a.cols >= kLong) {
     trace::note("kernel=long_sums");
     return long_sums(queue, result, a, b);
@@ -47,30 +51,37 @@ void run_in_tiles(KernelQueue& queue, const Result& result, const Matrix& a, con
   (skinny ? skinny_product : tiled_product)(queue, result, a, b);
 }
 
-// A tall matrix times a small one is a batch of small products that share an operand, and a short remainder.
-void run_as_batch(KernelQueue& queue, const Gemm& op) {
-  const bool by_rows = op.c.rows > op.c.cols;
-  const auto pieces = [&](int64_t first, int64_t size, int64_t count) {
-    Gemm part = op;
+// Long work with one small operand is a batch that shares the operand, and a short remainder.
+bool makes_batch(const BlasOp& op, int64_t length) { return op.batch == 1 && length >= kLargeBatch * kSmall; }
+
+// Cuts the columns of `long_operands`, or else their rows.
+template <class Op>
+void run_as_batch(KernelQueue& queue, const Op& op, Matrix Op::* small_operand,
+                  std::initializer_list<Matrix Op::*> long_operands, bool by_columns) {
+  const auto run_pieces = [&](int64_t first, int64_t size, int64_t count) {
+    Op part = op;
     part.batch = count;
-    (by_rows ? part.b : part.a).batch_stride = 0;
-    for (Matrix* m : {by_rows ? &part.a : &part.b, &part.c}) {
-      *m = by_rows ? m->block(first, 0, size, m->cols) : m->block(0, first, m->rows, size);
-      m->batch_stride = size * (by_rows ? m->row_stride : m->col_stride);
+    (part.*small_operand).batch_stride = 0;
+    for (const auto operand : long_operands) {
+      Matrix& m = part.*operand;
+      m = by_columns ? m.block(0, first, m.rows, size) : m.block(first, 0, size, m.cols);
+      m.batch_stride = size * (by_columns ? m.col_stride : m.row_stride);
     }
-    return part;
+    queue.run(part);
   };
-  const int64_t length = std::max(op.c.rows, op.c.cols);
+  const Matrix& whole = op.**long_operands.begin();
+  const int64_t length = by_columns ? whole.cols : whole.rows;
   const int64_t remainder = length % kSmall;
-  queue.run(pieces(0, kSmall, length / kSmall));
-  if (remainder > 0) queue.run(pieces(length - remainder, remainder, 1));
+  run_pieces(0, kSmall, length / kSmall);
+  if (remainder > 0) run_pieces(length - remainder, remainder, 1);
 }
 
 template <class Op>
 void run_triangle(KernelQueue& queue, const Op& op, bool solve) {
   const int64_t leaf = largest_triangle(queue, op.dtype);
   if (op.a.rows > leaf) return blocked::by_halving(queue, op, leaf);
-  const bool small = is_small_batch(op, op.a.rows);
+  if (op.a.rows <= kSmall && makes_batch(op, op.b.cols)) return run_as_batch(queue, op, &Op::a, {&Op::b}, true);
+  const bool small = is_small_batch(op.batch, op.a.rows);
   trace::note("kernel=", small ? "small_triangle" : "triangle");
   (small ? apply_small_triangles : apply_triangle)(queue, {op, op.alpha, op.a, op.b, solve});
 }
@@ -86,14 +97,10 @@ void KernelQueue::run(const Gemm& given) {
   std::ranges::sort(sides);
   const auto [shortest, middle, longest] = sides;
 
-  if (is_small_batch(op, longest) && fits_locally(*this, op)) {
-    trace::note("kernel=small_gemm");
-    return small_products(*this, op);
-  }
   const bool is_tall = longest >= kLong && op.a.cols <= kSmall && shortest >= kVendorsWidth;
-  const bool makes_batch = op.batch == 1 && middle <= kSmall && op.a.cols <= kSmall && longest >= kLargeBatch * kSmall;
+  const bool as_batch = middle <= kSmall && op.a.cols <= kSmall && makes_batch(op, longest);
   // Complex and 16-bit products do much arithmetic for each byte, and at that a vendor is better.
-  const bool waits_on_memory = makes_batch && !is_complex(op.dtype) && !is_16_bit(op.dtype);
+  const bool waits_on_memory = as_batch && !is_complex(op.dtype) && !is_16_bit(op.dtype);
   if ((middle > kSmall || (is_tall && !waits_on_memory)) && vendor_takes(*this, op)) return;
   if (longest > kSmall && op.c.cols == 1 && !op.b.conjugate) {
     return stored_times_vector(*this, result, Operand(op.a), blocked::column_of(op.b, 0));
@@ -102,7 +109,8 @@ void KernelQueue::run(const Gemm& given) {
     result.c = Operand(op.c.transposed());
     return stored_times_vector(*this, result, Operand(op.b.transposed()), row_of(op.a));
   }
-  if (makes_batch) return run_as_batch(*this, op);
+  if (as_batch && op.c.cols > kSmall) return run_as_batch(*this, op, &Gemm::a, {&Gemm::b, &Gemm::c}, true);
+  if (as_batch) return run_as_batch(*this, op, &Gemm::b, {&Gemm::a, &Gemm::c}, false);
   run_in_tiles(*this, result, op.a, op.b);
 }
 
@@ -130,7 +138,7 @@ void KernelQueue::run(const Trsm& op) { run_triangle(*this, op, true); }
 
 void KernelQueue::run(const MatVec& op) {
   const bool full = op.a.packing == Packing::full;
-  if (full && op.a.structure == Structure::general && is_small_batch(op, std::max(op.a.rows, op.a.cols))) {
+  if (full && op.a.structure == Structure::general && is_small_batch(op.batch, std::max(op.a.rows, op.a.cols))) {
     return run(Gemm{op, op.alpha, op.a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype});
   }
   const bool large = full && std::min(op.a.rows, op.a.cols) > kSmall && op.a.rows * op.a.cols >= kLargeMatrix;

@@ -85,19 +85,18 @@ Shape shape_of_items(const KernelQueue& queue, const Result& result, const Opera
 
 }  // namespace
 
-void small_products(KernelQueue& queue, const Gemm& op) {
-  const Result result{op.dtype, op.c_dtype, op.batch, op.alpha, op.beta, Operand(op.c)};
-  const Operand a(op.a);
-  const Operand b(op.b.transposed());
-  Patch most = largest_patch(value_bytes(op.dtype));
-  Shape shape = shape_of_items(queue, result, a, b, most);
+void small_products(KernelQueue& queue, const Result& result, const Matrix& a, const Matrix& b) {
+  const Operand rows(a);
+  const Operand cols(b.transposed());
+  Patch most = largest_patch(value_bytes(result.input));
+  Shape shape = shape_of_items(queue, result, rows, cols, most);
   // Patches shrink until they occupy half of the group.
   while (2 * shape.c.items * shape.patches < shape.a.threads && most.rows > 1) {
     (most.cols < most.rows ? most.rows : most.cols) /= 2;
-    shape = shape_of_items(queue, result, a, b, most);
+    shape = shape_of_items(queue, result, rows, cols, most);
   }
-  launch_shape(queue, result, shape, 0, ceil_div(op.batch, shape.c.items), Delivery{result, nullptr, 1}, a, b, a.cols,
-               a.cols);
+  launch_shape(queue, result, shape, 0, ceil_div(result.batch, shape.c.items), Delivery{result, nullptr, 1}, rows, cols,
+               a.cols, a.cols);
 }
 
 // The slices, their depth and the span decide the order of the sums, so they follow from the shape alone.

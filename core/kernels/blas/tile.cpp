@@ -33,8 +33,9 @@ Tile::Tile(std::string_view name, const Operand& a, DType dtype, int64_t rows, i
       threads(threads),
       rows(rows),
       cols(cols),
+      halved((a.flags & Operand::kMirrored) != 0),
       down_columns(a.row_stride == 1 && (a.rows > 1 || a.col_stride != 1)),
-      chunk(threads > 1 ? chunk_of(a, dtype, down_columns, down_columns ? rows : cols) : 1),
+      chunk(threads > 1 && !halved ? chunk_of(a, dtype, down_columns, down_columns ? rows : cols) : 1),
       dense(down_columns ? rows == a.rows && (cols == 1 || a.col_stride == rows)
                          : cols == a.cols && (rows == 1 || a.row_stride == cols)),
       line_pitch(down_columns || threads == 1 ? rows : cols),
@@ -55,7 +56,7 @@ void Tile::set_items(int64_t count, const Operand& a) {
   dense = dense && (items == 1 || (a.batch_stride == rows * cols && a.rows == rows && a.cols == cols));
 }
 
-std::array<int64_t, 9> Tile::numbers() const {
+std::array<int64_t, Tile::kNumbers> Tile::numbers() const {
   const bool by_columns = down_columns || threads == 1;
   return {items,
           rows,
@@ -65,7 +66,8 @@ std::array<int64_t, 9> Tile::numbers() const {
           by_columns ? line_pitch : 1,
           down_columns ? 1 : 0,
           chunk,
-          dense ? 1 : 0};
+          dense ? 1 : 0,
+          halved ? 1 : 0};
 }
 
 std::string Tile::definitions() const {

@@ -10,10 +10,12 @@
 
 namespace ballast::kernels {
 
-// What one job takes of a full general operand, and how that lies in local memory: the Tile of sources/blas_tiles.cl.
+// What one job takes of a full operand, and how that lies in local memory: the Tile of sources/blas_tiles.cl.
 // A group keeps the operand's own order, so that moving a tile is all but a plain copy. A lone thread keeps columns
 // contiguous, since it vectorises down them.
 struct Tile {
+  static constexpr size_t kNumbers = 10;
+
   // Of one item. In the source its macros start with `name`.
   Tile(std::string_view name, const Operand& a, DType dtype, int64_t rows, int64_t cols, int threads);
 
@@ -27,7 +29,7 @@ struct Tile {
   [[nodiscard]] int64_t room() const { return items * item_room; }
   // The rows that a thread reads in one access.
   [[nodiscard]] int64_t run() const { return down_columns ? chunk : 1; }
-  [[nodiscard]] std::array<int64_t, 9> numbers() const;
+  [[nodiscard]] std::array<int64_t, kNumbers> numbers() const;
   // NAME_TILE initialises a Tile, NAME_ROOM is room(), and NAME_SHARE the elements that a thread holds.
   [[nodiscard]] std::string definitions() const;
 
@@ -36,6 +38,7 @@ struct Tile {
   int64_t items = 1;
   int64_t rows;
   int64_t cols;
+  bool halved;        // whether it stores one triangle
   bool down_columns;  // whether the lines of device memory are its columns
   int64_t chunk;      // the elements of one access
   bool dense;         // whether it is one run of device memory

@@ -71,11 +71,15 @@ DEVICE Value element(GLOBAL Input* start, Layout a, i64 i, i64 j) {
   return i == j && has(a, UNIT_DIAGONAL) ? ONE : ZERO;
 }
 
-// *p = alpha * sum + beta * *p
-DEVICE void blend(GLOBAL Output* p, Value alpha, Value sum, Value beta, bool is_real) {
+// alpha * sum + beta * old
+DEVICE Output blended(Value alpha, Value sum, Value beta, Value old, bool is_real) {
   Value v = scaled(alpha, sum);
-  if (!equals(beta, 0)) v = plus(v, scaled(beta, is_real ? real_only(read_output(p)) : read_output(p)));
-  write_output(p, is_real ? real_only(v) : v);
+  if (!equals(beta, 0)) v = plus(v, scaled(beta, is_real ? real_only(old) : old));
+  return to_output(is_real ? real_only(v) : v);
+}
+
+DEVICE void blend(GLOBAL Output* p, Value alpha, Value sum, Value beta, bool is_real) {
+  *p = blended(alpha, sum, beta, equals(beta, 0) ? ZERO : read_output(p), is_real);
 }
 
 // Where a product's sums go: into c, or where the sums are cut into parts, into `partials` for fold_partials.cl.

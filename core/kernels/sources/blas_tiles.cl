@@ -4,7 +4,7 @@
 // nothing, and goes line by line in loops that vectorise.
 
 typedef struct {
-  i32 items, rows, cols, item_pitch, row_pitch, col_pitch, down_columns, chunk, dense;
+  i32 items, rows, cols, item_pitch, row_pitch, col_pitch, down_columns, chunk, dense, halved;
 } Tile;
 
 // The part of a tile that lies within its matrix.
@@ -13,6 +13,7 @@ typedef struct {
 } Extent;
 
 typedef struct {
+  i32 row, col;
   i32 at;      // in local memory
   i64 offset;  // in device memory
   bool inside;
@@ -25,10 +26,31 @@ DEVICE i32 lines_of(Tile tile) { return tile.down_columns ? tile.cols : tile.row
 DEVICE Spot spot_in(Tile tile, Layout layout, Extent extent, i32 item, i32 line, i32 along) {
   const i32 row = tile.down_columns ? along : line, col = tile.down_columns ? line : along;
   Spot spot;
+  spot.row = row;
+  spot.col = col;
   spot.at = item * tile.item_pitch + row * tile.row_pitch + col * tile.col_pitch;
   spot.offset = item * layout.batch_stride + line * (tile.down_columns ? layout.col_stride : layout.row_stride) + along;
   spot.inside = item < extent.items && row < extent.rows && col < extent.cols;
   return spot;
+}
+
+DEVICE bool counts(Tile tile, Layout layout, Spot spot) {
+  return spot.inside && (!tile.halved || is_stored(layout, spot.row, spot.col));
+}
+
+DEVICE bool is_real(Tile tile, Layout layout, Spot spot) {
+  return tile.halved && spot.row == spot.col && has(layout, HERMITIAN);
+}
+
+// An input that stores half of itself is mirrored into the other half.
+DEVICE void put(LOCAL Value* to, Tile tile, Layout layout, Spot spot, Input input) {
+  const Value v = conjugate_if(has(layout, CONJUGATE), from_input(input));
+  if (!tile.halved) {
+    to[spot.at] = v;
+  } else if (is_stored(layout, spot.row, spot.col)) {
+    to[spot.at + (spot.col - spot.row) * (tile.row_pitch - tile.col_pitch)] = conjugate_if(has(layout, HERMITIAN), v);
+    to[spot.at] = is_real(tile, layout, spot) ? real_only(v) : v;
+  }
 }
 
 #if THREADS > 1
@@ -66,17 +88,15 @@ DEVICE void fetch(Input* held, Tile tile, GLOBAL Input* start, Layout layout, Ex
     const Spot spot = SPOT(tile, slot);
     const Input zero = {0};
     UNROLL for (i32 o = 0; o < tile.chunk; ++o) held[slot + o] = zero;
-    if (spot.inside) LOAD_CHUNK(tile, held + slot, start + spot.offset)
+    if (counts(tile, layout, spot)) LOAD_CHUNK(tile, held + slot, start + spot.offset)
   }
 }
 
 // What lies outside the extent becomes 0.
 DEVICE void place(LOCAL Value* to, const Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
   FOR_EACH_CHUNK(tile, slot) {
-    LOCAL Value* chunk = to + SPOT(tile, slot).at;
-    UNROLL for (i32 o = 0; o < tile.chunk; ++o) {
-      chunk[o] = conjugate_if(has(layout, CONJUGATE), from_input(held[slot + o]));
-    }
+    const Spot spot = SPOT(tile, slot);
+    UNROLL for (i32 o = 0; o < tile.chunk; ++o) put(to + o, tile, layout, spot, held[slot + o]);
   }
 }
 
@@ -85,14 +105,16 @@ DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output
                        Value alpha, Value beta) {
   FOR_EACH_CHUNK(tile, slot) {
     const Spot spot = SPOT(tile, slot);
-    if (spot.inside && !equals(beta, 0)) LOAD_CHUNK(tile, held + slot, start + spot.offset)
+    const Output zero = {0};
+    UNROLL for (i32 o = 0; o < tile.chunk; ++o) held[slot + o] = zero;
+    if (counts(tile, layout, spot) && !equals(beta, 0)) LOAD_CHUNK(tile, held + slot, start + spot.offset)
   }
   FOR_EACH_CHUNK(tile, slot) {
     const Spot spot = SPOT(tile, slot);
-    if (!spot.inside) continue;
+    if (!counts(tile, layout, spot)) continue;
     UNROLL for (i32 o = 0; o < tile.chunk; ++o) {
-      const Value v = scaled(alpha, from[spot.at + o]);
-      held[slot + o] = to_output(equals(beta, 0) ? v : plus(v, scaled(beta, from_output(held[slot + o]))));
+      held[slot + o] =
+          blended(alpha, from[spot.at + o], beta, from_output(held[slot + o]), is_real(tile, layout, spot));
     }
     if (tile.chunk > 1) {
       store4((GLOBAL float*)(start + spot.offset), (const float*)(held + slot));
@@ -119,16 +141,19 @@ DEVICE bool is_whole(Tile tile, Extent extent) { return extent.items * extent.ro
 DEVICE void fetch(Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {}
 
 DEVICE void place(LOCAL Value* to, const Input* held, Tile tile, GLOBAL Input* start, Layout layout, Extent extent) {
-  if (is_whole(tile, extent)) {
-    FOR_EACH_SPOT(tile, tile, spot, to[spot.at] = read_stored(start + spot.offset, layout))
+  const Input zero = {0};
+  if (is_whole(tile, extent) && !tile.halved) {
+    FOR_EACH_SPOT(tile, tile, spot, put(to, tile, layout, spot, start[spot.offset]))
   } else {
-    FOR_EACH_SPOT(tile, tile, spot, to[spot.at] = spot.inside ? read_stored(start + spot.offset, layout) : ZERO)
+    FOR_EACH_SPOT(tile, tile, spot, put(to, tile, layout, spot, counts(tile, layout, spot) ? start[spot.offset] : zero))
   }
 }
 
 DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output* start, Layout layout, Extent extent,
                        Value alpha, Value beta) {
-  FOR_EACH_SPOT(tile, extent, spot, blend(start + spot.offset, alpha, from[spot.at], beta, false))
+  FOR_EACH_SPOT(tile, extent, spot,
+                if (counts(tile, layout, spot))
+                    blend(start + spot.offset, alpha, from[spot.at], beta, is_real(tile, layout, spot)))
 }
 
 #endif

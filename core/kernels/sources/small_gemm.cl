@@ -1,7 +1,7 @@
 // c = alpha * a * transpose(b) + beta * c, compiled for a small c of M by N. The tiles of a are M by K, those of b N by
 // K. A thread sums patches of OWN_M by OWN_N in registers, which then pass through the local memory that held a and b.
 //
-// Without SLICES, a job is ITEMS whole items, and c is column-major. With them, a job is `span` values of a long k, and
+// Without SLICES, a job is ITEMS whole items. With them, a job is `span` values of a long k, and
 // the ITEMS slices take turns at runs of RUN values.
 
 #define PATCHES_M ((M + OWN_M - 1) / OWN_M)
