@@ -21,13 +21,14 @@ class Kernel {
   virtual ~Kernel() = default;
 };
 
-// What a kernel may be tuned to. None of it may change a result's bits.
+// What a kernel may be tuned to. None of it may change the bits of a map, a reduction or a scan.
 struct Limits {
   int max_group_size;      // threads
   int local_memory_bytes;  // a group
   int compute_units;
   bool is_gpu;
   bool has_float64;
+  bool handles_are_addresses = false;  // so that their low bits limit a wide access
 };
 
 // One device's compiler and loader. Any thread may call it.

@@ -132,6 +132,15 @@ TEST_P(KnownMatrixFaults, ComplexPivotsOfAnySizeDivide) {
   }
 }
 
+TEST_P(KnownMatrixFaults, SubnormalComplexNumbersDivideAccurately) {
+  if (figure(device(), BALLAST_DEVICE_KEEPS_SUBNORMALS) == 0) GTEST_SKIP() << "the device flushes subnormals";
+  const Number pivot = rounded(BALLAST_COMPLEX64, {-0.006180074, 0.003170732});
+  const Number value = rounded(BALLAST_COMPLEX64, {-1.01884e-40, 7.234e-41});
+  const Array b = filled({1, 1}, value, BALLAST_COMPLEX64);
+  lower_trsm(filled({1, 1}, pivot, BALLAST_COMPLEX64), b);
+  EXPECT_TRUE(holds(b, {value / pivot}, 4e-6));
+}
+
 TEST_P(KnownMatrixFaults, IllConditionedSolvesAreBackwardStable) {
   constexpr int64_t kOrder = 16;
   constexpr int64_t kItem = kOrder * kOrder;

@@ -158,7 +158,8 @@ Compiler::Compiler(const Context& context)
               .local_memory_bytes = context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK),
               .compute_units = context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
               .is_gpu = true,
-              .has_float64 = true} {}
+              .has_float64 = true,
+              .handles_are_addresses = true} {}
 
 Compiler::~Compiler() = default;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <initializer_list>
@@ -16,9 +15,6 @@ namespace ballast::kernels {
 
 // The threads of a group: many on a GPU, and on a processor one, which does all of a job in loops that vectorise.
 int blas_threads(const KernelQueue& queue);
-// For kernels that load, compute and store in turn. More and smaller groups keep memory busy meanwhile.
-inline constexpr int kTileThreads = 128;
-inline int tile_threads(const KernelQueue& queue) { return std::min(blas_threads(queue), kTileThreads); }
 
 struct Constant {
   std::string_view name;

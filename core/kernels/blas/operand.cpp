@@ -29,20 +29,6 @@ Operand::Operand(const Matrix& a)
   if (a.structure == Structure::hermitian) flags |= kMirrored | kHermitian;
 }
 
-// t(i + r) = t(i) + i r + t(r)
-Operand Operand::block(int64_t i, int64_t j, int64_t block_rows, int64_t block_cols) const {
-  Operand result = *this;
-  result.offset += i * row_stride + row_curve * i * (i + 1) / 2 + j * col_stride + col_curve * j * (j + 1) / 2;
-  result.row_stride += row_curve * i;
-  result.col_stride += col_curve * j;
-  result.rows = block_rows;
-  result.cols = block_cols;
-  result.below = std::min(below + j - i, block_rows - 1);
-  result.above = std::min(above + i - j, block_cols - 1);
-  result.flags &= kConjugate;
-  return result;
-}
-
 Operand Operand::strict(Uplo uplo) const {
   Operand result = *this;
   (uplo == Uplo::lower ? result.above : result.below) = -1;

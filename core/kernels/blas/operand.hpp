@@ -18,9 +18,7 @@ struct Operand {
 
   explicit Operand(const Matrix& a);
 
-  // The stored elements of any block, with nothing implied.
-  [[nodiscard]] Operand block(int64_t i, int64_t j, int64_t block_rows, int64_t block_cols) const;
-  // The same without the diagonal, for an operand that stores the `uplo` triangle.
+  // Its stored elements off the diagonal, with nothing implied, for an operand that stores the `uplo` triangle.
   [[nodiscard]] Operand strict(Uplo uplo) const;
   [[nodiscard]] Operand transposed() const;
   // With the last row first, and likewise the last column.

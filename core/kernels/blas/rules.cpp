@@ -30,7 +30,8 @@ bool vendor_takes(KernelQueue& queue, const Op& op) {
 
 bool is_small_batch(int64_t batch, int64_t largest_side) { return batch >= kLargeBatch && largest_side <= kSmall; }
 
-// The operands of a complex128 item of the largest shape exceed the 32 KiB that some devices have.
+// The operands of a complex128 item of the largest shape exceed the 32 KiB that some devices have. The 3 allows for
+// padding.
 bool are_small_products(const KernelQueue& queue, const Result& result, int64_t k) {
   const int64_t bytes = (k + 3) * (result.c.rows + result.c.cols) * value_bytes(result.input);
   return is_small_batch(result.batch, std::max({result.c.rows, result.c.cols, k})) &&

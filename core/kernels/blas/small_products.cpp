@@ -22,9 +22,9 @@ Patch largest_patch(int64_t bytes) { return bytes == 16 ? Patch{2, 2} : Patch{4,
 struct Shape {
   Shape(const KernelQueue& queue, const Result& result, const Operand& a_operand, const Operand& b_operand,
         int64_t depth, Patch most)
-      : a("A", a_operand, result.input, result.c.rows, depth, tile_threads(queue)),
-        b("B", b_operand, result.input, result.c.cols, depth, a.threads),
-        c("C", result.c, result.input, result.c.rows, result.c.cols, a.threads) {
+      : a("A", queue, a_operand, result.input, result.c.rows, depth),
+        b("B", queue, b_operand, result.input, result.c.cols, depth),
+        c("C", queue, result.c, result.input, result.c.rows, result.c.cols) {
     const int64_t bytes = value_bytes(result.input);
     const auto own = [&](const Tile& tile, int64_t limit) {
       return round_up(ceil_div(tile.rows, ceil_div(tile.rows, limit)), tile.run());
@@ -73,8 +73,7 @@ Shape shape_of_items(const KernelQueue& queue, const Result& result, const Opera
   const auto each = [](const Operand& x, int64_t amount) { return x.batch_stride == 0 ? 0 : amount; };
   const int64_t moved = std::max(each(a, a.rows * a.cols) + each(b, b.rows * b.cols), a.rows * b.rows);
   const int64_t room_each = each(a, shape.a.item_room) + each(b, shape.b.item_room);
-  const int64_t room_left =
-      queue.limits().local_memory_bytes / bytes - 8 - (shape.a.room() + shape.b.room() - room_each);
+  const int64_t room_left = kTileRoom / bytes - (shape.a.room() + shape.b.room() - room_each);
   const int64_t items = std::clamp<int64_t>(room_left / std::max(room_each, shape.c.item_room), 1,
                                             items_per_job(shape.a.threads, moved * bytes, shape.patches));
   shape.a.set_items(items, a);

@@ -5,6 +5,7 @@
 
 #include "base/checked.hpp"
 #include "base/text.hpp"
+#include "kernels/blas/launch.hpp"
 
 namespace ballast::kernels {
 namespace {
@@ -18,8 +19,9 @@ int64_t odd_multiple_from(int64_t least, int64_t unit) { return (ceil_div(least,
 int64_t power_of_two_from(int64_t value) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value))); }
 
 // Four floats, where every line of every tile starts and ends on a multiple of that.
-int64_t chunk_of(const Operand& a, DType dtype, bool down_columns, int64_t length) {
-  if (real_part(dtype) != DType::float32 || reinterpret_cast<uintptr_t>(a.memory) % 16 != 0) return 1;
+int64_t chunk_of(const Limits& limits, const Operand& a, DType dtype, bool down_columns, int64_t length) {
+  if (real_part(dtype) != DType::float32) return 1;
+  if (limits.handles_are_addresses && reinterpret_cast<uintptr_t>(a.memory) % 16 != 0) return 1;
   const int64_t chunk = 16 / size_of(dtype);
   const Operand by_columns = down_columns ? a : a.transposed();
   const int64_t line_stride = by_columns.cols > 1 ? by_columns.col_stride : 0;
@@ -28,14 +30,16 @@ int64_t chunk_of(const Operand& a, DType dtype, bool down_columns, int64_t lengt
 
 }  // namespace
 
-Tile::Tile(std::string_view name, const Operand& a, DType dtype, int64_t rows, int64_t cols, int threads)
+int tile_threads(const KernelQueue& queue) { return std::min(blas_threads(queue), kTileThreads); }
+
+Tile::Tile(std::string_view name, const KernelQueue& queue, const Operand& a, DType dtype, int64_t rows, int64_t cols)
     : name(name),
-      threads(threads),
+      threads(tile_threads(queue)),
       rows(rows),
       cols(cols),
       halved((a.flags & Operand::kMirrored) != 0),
       down_columns(a.row_stride == 1 && (a.rows > 1 || a.col_stride != 1)),
-      chunk(threads > 1 && !halved ? chunk_of(a, dtype, down_columns, down_columns ? rows : cols) : 1),
+      chunk(threads > 1 && !halved ? chunk_of(queue.limits(), a, dtype, down_columns, down_columns ? rows : cols) : 1),
       dense(down_columns ? rows == a.rows && (cols == 1 || a.col_stride == rows)
                          : cols == a.cols && (rows == 1 || a.row_stride == cols)),
       line_pitch(down_columns || threads == 1 ? rows : cols),

@@ -7,8 +7,15 @@
 
 #include "base/dtype.hpp"
 #include "kernels/blas/operand.hpp"
+#include "kernels/kernel_queue.hpp"
 
 namespace ballast::kernels {
+
+// For kernels that load, compute and store in turn. More and smaller groups keep memory busy meanwhile.
+inline constexpr int kTileThreads = 128;
+int tile_threads(const KernelQueue& queue);
+// The bytes of local memory for a job of several items, padding and all. Every device has somewhat more.
+inline constexpr int64_t kTileRoom = 30 << 10;
 
 // What one job takes of a full operand, and how that lies in local memory: the Tile of sources/blas_tiles.cl.
 // A group keeps the operand's own order, so that moving a tile is all but a plain copy. A lone thread keeps columns
@@ -17,7 +24,7 @@ struct Tile {
   static constexpr size_t kNumbers = 10;
 
   // Of one item. In the source its macros start with `name`.
-  Tile(std::string_view name, const Operand& a, DType dtype, int64_t rows, int64_t cols, int threads);
+  Tile(std::string_view name, const KernelQueue& queue, const Operand& a, DType dtype, int64_t rows, int64_t cols);
 
   // Pads the tile so that threads meet different banks, where so many of them read side by side on different lines of
   // an item, and so many elements apart within a line.
@@ -30,7 +37,7 @@ struct Tile {
   // The rows that a thread reads in one access.
   [[nodiscard]] int64_t run() const { return down_columns ? chunk : 1; }
   [[nodiscard]] std::array<int64_t, kNumbers> numbers() const;
-  // NAME_TILE initialises a Tile, NAME_ROOM is room(), and NAME_SHARE the elements that a thread holds.
+  // NAME_TILE initialises a Tile, NAME_ROOM is room() in whole chunks, and NAME_SHARE the elements that a thread holds.
   [[nodiscard]] std::string definitions() const;
 
   std::string_view name;

@@ -14,7 +14,7 @@ Operand as_lower(const Matrix& a) { return a.uplo == Uplo::upper ? Operand(a).re
 
 }  // namespace
 
-// The rows of a panel. With a strip it takes under 32 KiB, which every device has.
+// The rows of a panel. A matrix's, with its strip, takes under 32 KiB, which every device has.
 int64_t largest_triangle(const KernelQueue& queue, DType dtype) {
   const int64_t most = size_of(dtype) == 16 ? 64 : 128;
   const int64_t threads = blas_threads(queue);
@@ -63,13 +63,13 @@ void apply_small_triangles(KernelQueue& queue, const TriangleWork& work) {
   const int64_t n = a.rows;
   const int64_t width = std::min(b.rows, kWidest);
 
-  Tile tile("B", b, work.dtype, width, n, threads);
+  Tile tile("B", queue, b, work.dtype, width, n);
   tile.spread(tile.down_columns ? 1 : width, tile.down_columns ? width : 1);
   // Threads of several items read the same place of their triangles, 16 bytes at a time.
   const int64_t chunk = 16 / bytes;
   const int64_t pitch = (ceil_div(n * (n + 1) / 2, chunk) | 1) * chunk;
   const int64_t items = std::min(items_per_job(threads, (n * width + pitch) * bytes, width),
-                                 (queue.limits().local_memory_bytes / bytes - 4) / (tile.item_room + pitch));
+                                 std::max<int64_t>(1, kTileRoom / bytes / (tile.item_room + pitch)));
   tile.set_items(items, b);
   const int64_t panels = ceil_div(b.rows, width);
   launch(queue,

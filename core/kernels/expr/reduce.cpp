@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "base/checked.hpp"
 #include "base/trace.hpp"
@@ -58,6 +59,9 @@ Partials run_pass(KernelQueue& queue, const Reduce& op, Pass pass, bool is_last,
   target.pass(launch, "target", "target_pitch");
   launch.add("writes_partials", is_last ? 0 : 1);
   launch.add("tile_stride", is_last ? 0 : target.strides.back());
+  const int64_t fastest = across ? tiling.bundles_per_task : tiling.runs_per_bundle;
+  launch.add("run_bits", std::countr_zero(static_cast<uint64_t>(fastest)));
+  launch.add("runs_per_task", tiling.runs_per_bundle * tiling.bundles_per_task);
   launch.add("lanes", pass.lanes);
   launch.add("tile_length", pass.tile());
   launch.add("last_tile_length", length - (tiles - 1) * pass.tile());

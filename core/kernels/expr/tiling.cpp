@@ -111,8 +111,6 @@ void Tiling::run(Launch& launch, const Space& space, int64_t split) const {
   launch.add("across", across ? 1 : 0);
   launch.add("width", width);
   launch.add("extent", across ? space.shape[kept_rank - 1] : 1);
-  launch.add("run_bits", std::countr_zero(static_cast<uint64_t>(across ? bundles_per_task : runs_per_bundle)));
-  launch.add("runs_per_task", runs_per_bundle * bundles_per_task);
   launch.add("bundles", bundles);
   launch.add("bundles_per_task", bundles_per_task);
   pass_divisor(launch, "bundles_per_tile", bundles_per_tile);

@@ -68,12 +68,16 @@ DEVICE Spot spot_of(Tile tile, Layout layout, Extent extent, u32 e) {
   return spot;
 }
 
-// The chunks of this thread, each of which starts at `slot` in its registers.
-#define FOR_EACH_CHUNK(tile, slot)                                                      \
-  UNROLL for (i32 slot = 0; slot * THREADS < size_of(tile);                             \
-              slot += tile.chunk) if ((slot + tile.chunk) * THREADS <= size_of(tile) || \
-                                      slot * THREADS + THREAD * tile.chunk < size_of(tile))
-#define SPOT(tile, slot) spot_of(tile, layout, extent, slot* THREADS + (u32)THREAD * tile.chunk)
+// The element at which the chunk in `slot` of this thread's registers starts.
+DEVICE u32 element_in(Tile tile, i32 slot) { return slot * THREADS + (u32)THREAD * tile.chunk; }
+DEVICE bool is_used(Tile tile, i32 slot) {
+  return (slot + tile.chunk) * THREADS <= size_of(tile) || element_in(tile, slot) < size_of(tile);
+}
+DEVICE i32 slots_of(Tile tile) { return (size_of(tile) + THREADS - 1) / THREADS; }
+
+#define FOR_EACH_CHUNK(tile, slot) \
+  UNROLL for (i32 slot = 0; slot < slots_of(tile); slot += tile.chunk) if (is_used(tile, slot))
+#define SPOT(tile, slot) spot_of(tile, layout, extent, element_in(tile, slot))
 
 // Only float32 and complex64 come in chunks of more than one.
 #define LOAD_CHUNK(tile, held, p)                    \

@@ -1,8 +1,8 @@
 // c = alpha * a * transpose(b) + beta * c, compiled for a small c of M by N. The tiles of a are M by K, those of b N by
 // K. A thread sums patches of OWN_M by OWN_N in registers, which then pass through the local memory that held a and b.
 //
-// Without SLICES, a job is ITEMS whole items. With them, a job is `span` values of a long k, and
-// the ITEMS slices take turns at runs of RUN values.
+// Without SLICES, a job is ITEMS whole items. With them, a job is `span` values of a long k, and the ITEMS slices
+// take turns at runs of RUN values.
 
 #define PATCHES_M ((M + OWN_M - 1) / OWN_M)
 #define PATCHES_N ((N + OWN_N - 1) / OWN_N)
@@ -11,9 +11,9 @@
 #define ROOM (A_ROOM + B_ROOM > C_ROOM ? A_ROOM + B_ROOM : C_ROOM)
 #define DEPTH (SLICES ? K / ITEMS : K)
 
-#define FOR_EACH_PATCH(turn, patch)                             \
-  UNROLL_SHARE for (u32 turn = 0, patch = THREAD; turn < TURNS; \
-                    ++turn, patch += THREADS) if (ITEMS * PATCHES % THREADS == 0 || patch < ITEMS * PATCHES)
+DEVICE bool exists(u32 patch) { return ITEMS * PATCHES % THREADS == 0 || patch < ITEMS * PATCHES; }
+#define FOR_EACH_PATCH(turn, patch) \
+  UNROLL_SHARE for (u32 turn = 0, patch = THREAD; turn < TURNS; ++turn, patch += THREADS) if (exists(patch))
 
 // A patch's rows interleave with its neighbours', in runs of one wide read where they are adjacent.
 DEVICE i32 patch_row(Tile tile, i32 patch, i32 patches, i32 r) {

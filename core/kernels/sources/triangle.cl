@@ -37,7 +37,9 @@ DEVICE Pivot pivot_of(Value value) {
 
 // x / pivot with no branch: an estimate, corrected by its residual. Where that fails, the result is not finite.
 DEVICE Value quickly_divided(Value x, Pivot pivot) {
-  const Value estimate = times(x, pivot.reciprocal);
+  // A complex estimate leans on its residual, which would underflow.
+  const bool is_tiny = IS_COMPLEX && size_of_parts(x) < REAL_TINY && !equals(x, 0);
+  const Value estimate = is_tiny ? value_of(bits_float(0x7fc00000u), 0) : times(x, pivot.reciprocal);
   return times_plus(times_plus(negated(pivot.value), estimate, x), pivot.reciprocal, estimate);
 }
 
