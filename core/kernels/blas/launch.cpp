@@ -23,7 +23,7 @@ std::string define(std::string_view macro, const Text& text) {
   return concat("#define ", macro, ' ', text, '\n');
 }
 
-std::string source_of(const Variant& variant, int threads) {
+std::string source_of(const Specialisation& variant, int threads) {
   const bool is_double = real_part(variant.input) == DType::float64;
   std::string text =
       concat(define("Real", is_double ? "double" : "float"), define("REAL_HUGE", is_double ? "0x1p1022" : "0x1p126f"),
@@ -66,7 +66,7 @@ void Arguments::add(const Delivery& delivery) {
           delivery.parts);
 }
 
-void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments) {
+void launch_jobs(KernelQueue& queue, const Specialisation& variant, int64_t jobs, Arguments& arguments) {
   KernelKey key{variant.file, {static_cast<int64_t>(variant.input), static_cast<int64_t>(variant.output)}};
   if (2 + variant.constants.size() + Tile::kNumbers * variant.tiles.size() > key.parameters.size()) {
     fail(Status::internal, variant.file, " has more constants than a kernel's key holds");
@@ -82,14 +82,14 @@ void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Argum
   }
 }
 
-Partials::Partials(KernelQueue& queue, const Result& result, int64_t parts)
+PartialSums::PartialSums(KernelQueue& queue, const Result& result, int64_t parts)
     : queue_(queue), result_(result), parts_(parts) {
   if (parts > 1) memory_ = queue.workspace().scratch(parts * elements() * value_bytes(result.input));
 }
 
-void Partials::fold() const {
+void PartialSums::fold() const {
   if (parts_ == 1) return;
-  const Partials next(queue_, result_, ceil_div(parts_, kBundle));
+  const PartialSums next(queue_, result_, ceil_div(parts_, kBundle));
   launch(queue_, {"fold_partials.cl", result_.input, result_.output, {{"BUNDLE", kBundle}}},
          ceil_div(next.parts_ * elements(), blas_threads(queue_)), next.delivery(), memory_.get(), parts_);
   next.fold();

@@ -22,7 +22,7 @@ struct Constant {
 };
 
 // Names one specialisation of a file of kernels/sources.
-struct Variant {
+struct Specialisation {
   std::string_view file;
   DType input;
   DType output;
@@ -77,10 +77,10 @@ class Arguments {
   bool is_double_;
 };
 
-void launch_jobs(KernelQueue& queue, const Variant& variant, int64_t jobs, Arguments& arguments);
+void launch_jobs(KernelQueue& queue, const Specialisation& variant, int64_t jobs, Arguments& arguments);
 
 template <class... Parts>
-void launch(KernelQueue& queue, const Variant& variant, int64_t jobs, const Parts&... parts) {
+void launch(KernelQueue& queue, const Specialisation& variant, int64_t jobs, const Parts&... parts) {
   Arguments arguments(variant.input);
   arguments.add_all(parts...);
   launch_jobs(queue, variant, jobs, arguments);
@@ -90,9 +90,9 @@ void launch(KernelQueue& queue, const Variant& variant, int64_t jobs, const Part
 constexpr int64_t value_bytes(DType dtype) { return is_16_bit(dtype) ? 4 : size_of(dtype); }
 
 // Room for the parts of a product's sums, and their addition in a fixed order.
-class Partials {
+class PartialSums {
  public:
-  Partials(KernelQueue& queue, const Result& result, int64_t parts);
+  PartialSums(KernelQueue& queue, const Result& result, int64_t parts);
 
   [[nodiscard]] Delivery delivery() const { return {result_, memory_.get(), parts_}; }
   // Completes the result, once the kernel that was given delivery() is queued.

@@ -58,7 +58,7 @@ void launch_tiles(KernelQueue& queue, const Result& result, const Matrix& a, con
   const int64_t span = span_of(result, k);
   const int64_t stretches = ceil_div(k, span);
   const int64_t tiles = ceil_div(result.c.rows, tiling.m) * ceil_div(result.c.cols, tiling.n);
-  const Partials partials(queue, result, stretches);
+  const PartialSums partials(queue, result, stretches);
   launch(queue,
          {"gemm.cl",
           result.input,

@@ -115,7 +115,7 @@ void long_sums(KernelQueue& queue, const Result& result, const Matrix& a, const 
   const int64_t k = a.cols;
   const int64_t span = round_up(ceil_div(k, ceil_div(kJobsToFill, result.batch)), 4 * depth);
   const int64_t stretches = ceil_div(k, span);
-  const Partials partials(queue, result, stretches);
+  const PartialSums partials(queue, result, stretches);
   launch_shape(queue, result, shape, run, stretches * result.batch, partials.delivery(), rows, cols, k, span);
   partials.fold();
 }

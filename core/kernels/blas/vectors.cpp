@@ -40,7 +40,7 @@ void stored_times_vector(KernelQueue& queue, const Result& result, const Operand
   const int64_t own = threads > 1 ? 1 : along_rows ? kLanes : strip;
   const int64_t shares = along_rows ? a.rows * (kLanes / own) : ceil_div(a.rows, own);
   trace::note("kernel=", along_rows ? "matvec_along_rows" : "matvec_down_columns");
-  const Partials partials(queue, result, parts);
+  const PartialSums partials(queue, result, parts);
   launch(queue,
          {"matvec.cl",
           result.input,
