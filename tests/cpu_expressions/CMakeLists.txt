@@ -1,4 +1,4 @@
-ballast_add_test(cpu_expressions bytes_test.cpp edges_test.cpp shortcuts_test.cpp)
+ballast_add_test(cpu_expressions bytes_test.cpp edges_test.cpp search_test.cpp shortcuts_test.cpp)
 target_link_libraries(cpu_expressions PRIVATE expression_trials)
 target_compile_options(cpu_expressions PRIVATE -O0)
 

@@ -64,6 +64,8 @@ TEST(Edges, ExpressionsStayWithinTheirOperands) {
         if (!support::is_complex(dtype)) {
           const Call largest{.combine = "a, b => max(a, b)", .inputs = {x}, .dtype = dtype, .axes = Shape{axis}};
           expect_only(reduce(largest)[0], 1);
+          expect_only(
+              reduce({.combine = "a, b => a && b", .inputs = {x}, .dtype = BALLAST_BOOL, .axes = Shape{axis}})[0], 1);
         }
         expect_only(scan({.combine = "a, b => a * b", .inputs = {x}, .axes = Shape{axis}})[0], 1);
       }

@@ -59,7 +59,8 @@ TEST(Shortcuts, ASearchChoosesAsTheTreeDoes) {
     for (int64_t i = 0; i < n; ++i) values[2 * n + i] = i % 3 == 0 ? -0.0 : 0.0;
     values[3 * n] = -99;
     values[4 * n - 1] = 99;
-    for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64, BALLAST_INT32, BALLAST_UINT64}) {
+    for (const ballast_dtype dtype :
+         {BALLAST_FLOAT32, BALLAST_FLOAT64, BALLAST_INT32, BALLAST_UINT64, BALLAST_UINT8, BALLAST_BOOL}) {
       const Array x = make(dtype, values);
       for (const std::string& order : orders) {
         expect_same_choice(x.reshaped({4, n}), order);

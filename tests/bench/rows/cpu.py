@@ -109,6 +109,12 @@ def byte_mask() -> Contest:
     return Contest(race.python(ours), peers, 3 * x.nbytes)
 
 
+def byte_search(dtype: type) -> Contest:
+    """The winner is the last element, so nothing ends the search early."""
+    x = (np.arange(LONG) == LONG - 1).astype(dtype)
+    return Contest(race.python(partial(bl.argmax, bl.from_dlpack(x))), {"NumPy": _plain(x.argmax)}, x.nbytes)
+
+
 def batched_gemm(m: int, n: int, k: int) -> Contest:
     count = BATCH_ELEMENTS // max(m * k, k * n, m * n)
     a, b, c = data.random(count, m, k), data.random(count, k, n, salt=1), data.empty(count, m, n)
@@ -190,6 +196,8 @@ def rows(device: bl.Device) -> Iterator[Row]:
     yield Row("2x + 3y² − xy, 32M", polynomial, [faster(3, "numexpr"), RULE], "2x + 3y² − xy")
     yield Row("running sum, 32M", running_sum, [faster(2, "PyTorch")], "Running sum")
     yield Row("40 < x < y, 32M of uint8", byte_mask)
+    for name, dtype in (("uint8", np.uint8), ("bool", np.bool_)):
+        yield Row(f"argmax, 32M of {name}", partial(byte_search, dtype))
     for m, n, k in (*((n, n, n) for n in (3, 4, 8, 16, 32)), (5, 7, 6), (19, 13, 23)):
         shape = f"{n}×{n}" if m == n == k else f"{m}×{k} by {k}×{n}"
         targets = [faster(2, "NumPy", "PyTorch", "MKL")] * (m <= 8) + [faster(LEVEL, "LIBXSMM")]

@@ -175,7 +175,8 @@ FoldKernels taxicab_fold_kernels(DType part) {
 FoldKernels fold_kernels(Opcode combine, DType type, std::optional<Opcode> term) {
   if (type == DType::uint8) {
     if (term) return {};
-    return combine == Opcode::min ? kernels<uint8_t>(kMinimum, kItself) : kernels<uint8_t>(kMaximum, kItself);
+    const bool least = combine == Opcode::min || combine == Opcode::bit_and;
+    return least ? kernels<uint8_t>(kMinimum, kItself) : kernels<uint8_t>(kMaximum, kItself);
   }
   if (!term) return with_type(type, [&]<class T>(T) { return plain_kernels<T>(combine); });
   if (combine != Opcode::add || !is_float(type)) return {};

@@ -108,12 +108,19 @@ struct FoldKernels {
   LineFold fold_lines = nullptr;
 };
 
-// What a search compares: its values, or for floats their magnitudes, which may be negated.
-enum class SearchKey : uint8_t { value, magnitude, negated_magnitude };
+// What a search compares: its values, for floats their magnitudes, which may be negated, or whether bytes are nonzero.
+enum class SearchKey : uint8_t { value, magnitude, negated_magnitude, truth };
 
-// Where the first NaN, or else the first extreme value, lies. It replaces `best`, but gives -1 unless it beats that or
-// the search is `fresh`.
-using SearchKernel = int64_t (*)(const void* values, int64_t count, void* best, bool fresh);
+// The first NaN so far, or else the first extreme key.
+struct Leader {
+  bool is_located;        // or else only the key is wanted
+  bool is_final = false;  // no later key could beat it
+  int64_t position = -1;  // negative until there is one
+  uint64_t key = 0;       // its bits, zero-extended
+};
+
+// Goes on through `count` more values, of which the first is at `position`.
+using SearchKernel = void (*)(const void* values, int64_t position, int64_t count, Leader& leader);
 
 // The combiner of a search, on runs of values and of their indices. The result may be either operand. Where
 // values and indices both tie, it is the earlier.

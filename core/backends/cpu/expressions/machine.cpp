@@ -120,11 +120,14 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
   if (role == Role::reduce) search_ = recognise_search(program, uniform_inputs, *combiner_);
   if (role == Role::reduce && uniform_inputs == 0) norm_ = recognise_norm(program);
   if (role == Role::reduce && map_.length() == 0 && uniform_inputs == 0) line_fold_ = combiner_->line_fold();
-  const bool skips_map =
-      search_ ? search_->keyed_input || map_.length() == 0 : map_.length() == 0 && !combiner_->is_interpreted();
-  reads_exactly_ = role == Role::reduce && (norm_ || skips_map);
+  const bool searches_in_place = search_ && (search_->keyed_input || map_.length() == 0);
+  folds_exactly_ = role == Role::reduce && map_.length() == 0 && !combiner_->is_interpreted();
+  reads_exactly_ = folds_exactly_ || searches_in_place || norm_;
   if (norm_) cost_ = size_of(program.inputs[0].dtype) / 2;
+  const int64_t map_cost = cost_;
   cost_ += role == Role::scan ? 4 * combiner_->cost() + finish_->cost() : combiner_->cost();
+  cost_along_ = search_ ? map_cost + 1 : cost_;
+  if (searches_in_place) cost_along_ = inputs_[search_->keyed_input.value_or(map_.result_value(0))].element_bytes();
 }
 
 void Machine::stream_outputs(const ExpressionOp& op) {
@@ -216,13 +219,13 @@ void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t height, bo
   const int64_t count = height * width;
   if (line_fold_ != nullptr && fold_in_steps(lanes, start, rows)) return;
   if (norm_ && fold_norm(lanes, start, rows)) return;
-  set_inputs(start, count, folds_exactly() ? count : std::max(count - width + padded(width), padded(count)));
+  set_inputs(start, count, folds_exactly_ ? count : std::max(count - width + padded(width), padded(count)));
   map_.run(count);
   combiner_->fold(lanes, map_, rows);
 }
 
 bool Machine::prepare_rows(Pass pass, int64_t length) {
-  if (search_) return length >= kShortestSearch && inputs_[search_->index_input].ascends_in_rows_of(length);
+  if (search_) return length >= kShortestSearch && (index() == nullptr || index()->ascends_in_rows_of(length));
   return length <= block_ - kChunk && !norm_ && combiner_->prepare_sequences(pass.lanes);
 }
 
@@ -250,17 +253,18 @@ Items Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
   return {items_.data()};
 }
 
-void Machine::search(int64_t start, int64_t end, Items result) {
-  int64_t winner = start;
-  for (int64_t at = start, count = 0; at < end; at += count) {
+bool Machine::search(int64_t start, int64_t end, Items result) {
+  const auto& [kernel, index_input, keyed_input] = *search_;
+  Leader leader{.is_located = index_input.has_value()};
+  for (int64_t at = start, count = 0; at < end && !leader.is_final; at += count) {
     count = next_block(end - at);
-    set_inputs(at, count, reads_exactly_ ? count : padded(count), 1U << search_->index_input);
-    if (!search_->keyed_input) map_.run(count);
-    const std::byte* const values = search_->keyed_input ? map_.argument(*search_->keyed_input) : map_.result(0);
-    const int64_t found = search_->kernel(values, count, combiner_->address(result, 0), at == start);
-    if (found >= 0) winner = at + found;
+    set_inputs(at, count, reads_exactly_ ? count : padded(count), index_input ? 1U << *index_input : 0);
+    if (!keyed_input) map_.run(count);
+    kernel(keyed_input ? map_.argument(*keyed_input) : map_.result(0), at, count, leader);
   }
-  *reinterpret_cast<int64_t*>(combiner_->address(result, 1)) = inputs_[search_->index_input].position(winner);
+  std::memcpy(combiner_->address(result, 0), &leader.key, combiner_->bytes(0));
+  if (index_input) *reinterpret_cast<int64_t*>(combiner_->address(result, 1)) = index()->position(leader.position);
+  return leader.is_final;
 }
 
 void Machine::run_into_outputs(Routine& routine, int64_t start, int64_t count) {

@@ -30,10 +30,12 @@ class Machine {
   // The most elements for a block.
   [[nodiscard]] int64_t block() const { return block_; }
   [[nodiscard]] int64_t cost() const { return cost_; }
+  // The same for a Reduce that takes one sequence at a time.
+  [[nodiscard]] int64_t cost_along() const { return cost_along_; }
   // As in Rows, for the values that the map gives.
   [[nodiscard]] int32_t lead() const { return looks_ahead_ && inputs_are_runs() ? kLead : 0; }
   // Whether `fold` needs no registers, and so takes a block of any length.
-  [[nodiscard]] bool folds_in_place() const { return folds_exactly() && inputs_are_runs(); }
+  [[nodiscard]] bool folds_in_place() const { return folds_exactly_ && inputs_are_runs(); }
   [[nodiscard]] Combiner& combiner() { return *combiner_; }
 
   // The length of the next block, of `left` elements. A ragged end goes alone, so that the rest is used in place.
@@ -44,7 +46,7 @@ class Machine {
   // Whether a block that spans rows of the window costs no more copying than blocks within rows.
   [[nodiscard]] bool inputs_are_flat() const { return std::ranges::all_of(inputs_, &Port::is_flat); }
   [[nodiscard]] bool is_search() const { return search_.has_value(); }
-  [[nodiscard]] bool can_search() const { return is_search() && inputs_[search_->index_input].ascends(); }
+  [[nodiscard]] bool can_search() const { return is_search() && (index() == nullptr || index()->ascends()); }
   void frame_inputs(const Window& window, int first_axis);
   void frame_outputs(const Window& window, int first_axis);
 
@@ -56,8 +58,9 @@ class Machine {
   bool prepare_rows(Pass pass, int64_t length);
   // The totals of `count` whole sequences, from number `first` on.
   void reduce_rows(Items totals, int64_t first, int64_t count, int64_t length);
-  // Reduces elements [start, end) into `result`, for a search whose index ascends over them.
-  void search(int64_t start, int64_t end, Items result);
+  // Reduces elements [start, end) into `result`, for a search whose index ascends over them. True if no later
+  // element could change that.
+  bool search(int64_t start, int64_t end, Items result);
   // Writes outputs [start, end) of a Map.
   void map(int64_t start, int64_t end);
   // The same with no blocks, if the program and the operands suit that. False if it has done nothing.
@@ -79,7 +82,8 @@ class Machine {
   bool fold_norm(Items lanes, int64_t start, const Rows& rows);
   void set_inputs(int64_t start, int64_t count, int64_t reach, uint32_t unread = 0);
   void run_into_outputs(Routine& routine, int64_t start, int64_t count);
-  [[nodiscard]] bool folds_exactly() const { return reads_exactly_ && !norm_ && !search_; }
+  // A search's, if it has one.
+  [[nodiscard]] const Port* index() const { return search_->index_input ? &inputs_[*search_->index_input] : nullptr; }
   [[nodiscard]] bool inputs_are_runs() const { return std::ranges::all_of(inputs_, &Port::is_run); }
   [[nodiscard]] bool is_uniform(size_t input) const { return (uniform_inputs_ >> input & 1U) != 0; }
 
@@ -93,10 +97,12 @@ class Machine {
   std::vector<Port> outputs_;
   Components items_{};
   int64_t cost_ = 1;
+  int64_t cost_along_ = 0;
   int64_t cached_elements_ = 0;  // the most whose operands fit in the last cache
   int64_t block_ = 0;
   LineFold line_fold_ = nullptr;  // for a sum whose terms are made straight from inputs
   bool reads_exactly_ = false;    // no loop needs whole chunks
+  bool folds_exactly_ = false;    // nor does `fold`, which a search may have to fall back on
   bool looks_ahead_ = false;      // the combiner reads large inputs where they lie
   bool prefetches_ = false;
   bool streams_ = false;

@@ -120,14 +120,13 @@ class Narrower {
   std::vector<Node> nodes_;
 };
 
-// What combines bytes as the program's combiner does the values that they stand for.
+// The program's combiner, if bytes can stand for its operands.
 std::optional<Opcode> byte_combiner(const Program& program) {
   if (program.accumulator.size() != 1) return std::nullopt;
   const std::optional<Opcode> operation = sole_operation(program.combine, 0);
   if (operation == Opcode::min || operation == Opcode::max) return operation;
-  if (program.accumulator[0] != DType::boolean) return std::nullopt;
-  if (operation == Opcode::bit_and) return Opcode::min;
-  return operation == Opcode::bit_or ? std::optional(Opcode::max) : std::nullopt;
+  const bool is_logic = operation == Opcode::bit_and || operation == Opcode::bit_or;
+  return is_logic && program.accumulator[0] == DType::boolean ? operation : std::nullopt;
 }
 
 // The function with a first node that loads a byte, from which its parameter is converted.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 
 #include "backends/cpu/cpu_queue.hpp"
 #include "backends/cpu/expressions/machine.hpp"
@@ -17,6 +18,8 @@ constexpr int64_t kGatheredElements = 2048;
 // From this width on, a block stays within one item so as to be read in place.
 constexpr int64_t kWideItem = 128;
 constexpr int64_t kOutputBatch = 256;
+// A search that ends within this many elements wakes no threads.
+constexpr int64_t kGlance = 256;
 
 struct Plan {
   const Reduce& op;
@@ -75,16 +78,20 @@ class Reducer {
     }
   }
 
-  void first_pass(int64_t first_tile, int64_t end_tile, Items partials) {
-    for (int64_t tile = first_tile; tile < end_tile; ++tile) {
-      reduce_input_tile(tile);
+  // Whether the group is a search whose result is among its first few elements, and so now in the first lane.
+  bool ends_at_a_glance() { return searches() && machine_.search(0, std::min(kGlance, plan_.length), lanes()); }
+
+  // Only the first `needed` tiles matter, which a search that has ended makes fewer.
+  void first_pass(int64_t first_tile, int64_t end_tile, Items partials, std::atomic<int64_t>& needed) {
+    for (int64_t tile = first_tile; tile < std::min(end_tile, needed.load()); ++tile) {
+      const bool has_ended = reduce_input_tile(tile);
       combiner_.copy(partials + tile * width_, lanes(), width_);
+      for (int64_t seen = needed; has_ended && seen > tile + 1;) needed.compare_exchange_weak(seen, tile + 1);
     }
   }
 
   // Leaves the group's totals in the first lane.
-  void later_passes() {
-    int64_t length = plan_.tiles;
+  void later_passes(int64_t length) {
     for (const Pass& pass : plan_.op.passes.subspan(1)) {
       int64_t tile = 0;
       for (int64_t first = 0; first < length; first += pass.tile(), ++tile) {
@@ -96,9 +103,15 @@ class Reducer {
   }
 
   void reduce_group() {
-    if (plan_.tiles == 1) return reduce_input_tile(0);
-    first_pass(0, plan_.tiles, partials());
-    later_passes();
+    if (searches()) {
+      machine_.search(0, plan_.length, lanes());
+    } else if (plan_.tiles == 1) {
+      fold_input_tile(0);
+    } else {
+      std::atomic<int64_t> needed = plan_.tiles;
+      first_pass(0, plan_.tiles, partials(), needed);
+      later_passes(plan_.tiles);
+    }
   }
 
   void write_group() { machine_.finish(lanes(), output_, width_); }
@@ -118,13 +131,21 @@ class Reducer {
 
  private:
   [[nodiscard]] Items lanes() const { return {lanes_.data()}; }
+  [[nodiscard]] bool searches() const { return width_ == 1 && machine_.can_search(); }
 
-  void reduce_input_tile(int64_t tile) {
+  // True where a search has ended.
+  bool reduce_input_tile(int64_t tile) {
+    const int64_t size = plan_.op.passes[0].tile();
+    if (searches()) return machine_.search(tile * size, std::min((tile + 1) * size, plan_.length), lanes());
+    fold_input_tile(tile);
+    return false;
+  }
+
+  void fold_input_tile(int64_t tile) {
     const Pass& pass = plan_.op.passes[0];
     const int64_t items = std::min(pass.tile(), plan_.length - tile * pass.tile());
     const int64_t first = tile * pass.tile() * width_;
     const int64_t size = items * width_;
-    if (width_ == 1 && machine_.can_search()) return machine_.search(first, first + size, lanes());
     const int64_t step = pass.lanes * width_;
     const bool by_item = width_ >= kWideItem && !machine_.inputs_are_flat();
     const int64_t block = machine_.folds_in_place() ? size : machine_.block();
@@ -184,7 +205,7 @@ void share_rows(const Plan& plan, Workspace& workspace, Machine& machine) {
   trace::note("kernel=reduce_rows");
   const Reduce& op = plan.op;
   const int64_t rows = op.shape.first(op.kept_rank).product();
-  const int64_t tasks = task_count(rows, plan.length * machine.cost());
+  const int64_t tasks = task_count(rows, plan.length * machine.cost_along());
   const int64_t room = machine.combiner().room(kOutputBatch);
   const WorkerMemory memory(workspace, room, tasks);
   for_each_range(rows, tasks, [&](int64_t first, int64_t end, int worker) {
@@ -208,13 +229,15 @@ void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspac
   const WorkerMemory helpers(workspace, Reducer::room(helping, machine.combiner()), tasks);
   Reducer reducer(plan, machine, bytes_of(memory));
   groups.for_each(0, groups.count(), [&](const Window& group) {
+    reducer.enter(group);
+    if (reducer.ends_at_a_glance()) return reducer.write_group();
+    std::atomic<int64_t> needed = plan.tiles;
     for_each_range(plan.tiles, tasks, [&](int64_t first, int64_t end, int worker) {
       Reducer helper(helping, Machine::prepare(plan.op, Role::reduce, plan.op.kept_rank), helpers.of(worker));
       helper.enter(group);
-      helper.first_pass(first, end, reducer.partials());
+      helper.first_pass(first, end, reducer.partials(), needed);
     });
-    reducer.enter(group);
-    reducer.later_passes();
+    reducer.later_passes(needed);
     reducer.write_group();
   });
 }
@@ -224,7 +247,7 @@ void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspac
 void CpuQueue::run(const Reduce& op) {
   Machine& machine = Machine::prepare(op, Role::reduce, op.kept_rank);
   Plan plan(op);
-  if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost()) == 1) {
+  if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost_along()) == 1) {
     trace::note("kernel=reduce_along");
     const Scratch memory = workspace().scratch(Reducer::room(plan, machine.combiner()));
     Reducer reducer(plan, machine, bytes_of(memory));
@@ -238,7 +261,7 @@ void CpuQueue::run(const Reduce& op) {
   const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine, across));
   plan.width = groups.tile().first(op.kept_rank).product();
   trace::note(plan.width == 1 ? "kernel=reduce_along" : "kernel=reduce_across");
-  const int64_t item_cost = plan.width * machine.cost();
+  const int64_t item_cost = plan.width == 1 ? machine.cost_along() : plan.width * machine.cost();
   const int64_t group_tasks = task_count(groups.count(), plan.length * item_cost);
   const int64_t tile_tasks = task_count(plan.tiles, op.passes[0].tile() * item_cost);
   if (tile_tasks > group_tasks) return share_tiles(plan, groups, tile_tasks, workspace(), machine);

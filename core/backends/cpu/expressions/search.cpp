@@ -72,25 +72,47 @@ bool picks_first_extreme(Combiner& combiner, DType type, bool greatest, Tie tie)
   return true;
 }
 
-// The kernel takes the magnitudes of a float input itself, which saves the map.
+// The kernel itself widens bytes and takes the magnitudes of floats, which saves the map.
 Search make_search(const Program& program, uint32_t uniform_inputs, size_t index_input, bool greatest) {
   const auto& nodes = program.map.nodes;
   const DType type = program.accumulator[0];
-  const auto kernel = [&](SearchKey key) { return BALLAST_CHOSEN_ISA(search_kernel)(type, key, greatest); };
   const Node& key = nodes[program.map.results[0]];
   const bool negated = key.opcode == Opcode::negate;
-  if (const Node& size = negated ? nodes[key.operands[0]] : key; size.opcode == Opcode::abs && is_float(type)) {
-    const Node& load = nodes[size.operands[0]];
-    if (load.opcode == Opcode::load && program.inputs[load.immediate].dtype == type && uniform_inputs == 0) {
-      return {kernel(negated ? SearchKey::negated_magnitude : SearchKey::magnitude), index_input, load.immediate};
+  const Node& step = negated ? nodes[key.operands[0]] : key;
+  const auto reading = [&](DType read, SearchKey how, std::optional<size_t> input) {
+    return Search{BALLAST_CHOSEN_ISA(search_kernel)(read, how, greatest), index_input, input};
+  };
+  if (uniform_inputs == 0 && step.operands[0] != kNoNode && nodes[step.operands[0]].opcode == Opcode::load) {
+    const size_t input = nodes[step.operands[0]].immediate;
+    const DType stored = program.inputs[input].dtype;
+    if (step.opcode == Opcode::abs && is_float(type) && stored == type) {
+      return reading(type, negated ? SearchKey::negated_magnitude : SearchKey::magnitude, input);
+    }
+    if (key.opcode == Opcode::convert && is_integer(type) && size_of(stored) == 1) {
+      return reading(DType::uint8, stored == DType::boolean ? SearchKey::truth : SearchKey::value, input);
     }
   }
-  return {kernel(SearchKey::value), index_input, std::nullopt};
+  return reading(type, SearchKey::value, std::nullopt);
+}
+
+std::optional<Search> recognise_extreme(const Program& program) {
+  const DType type = program.accumulator[0];
+  const std::optional<Opcode> operation = sole_operation(program.combine, 0);
+  const bool greatest = operation == Opcode::max || operation == Opcode::bit_or;
+  const auto of = [&](DType read, SearchKey key) {
+    return Search{BALLAST_CHOSEN_ISA(search_kernel)(read, key, greatest)};
+  };
+  if (is_integer(type) && (operation == Opcode::min || operation == Opcode::max)) return of(type, SearchKey::value);
+  if (operation != Opcode::bit_and && operation != Opcode::bit_or) return std::nullopt;
+  if (type == DType::uint8) return of(type, SearchKey::truth);
+  // A true mask is the greatest uint32.
+  return type == DType::boolean ? std::optional(of(DType::uint32, SearchKey::value)) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Search> recognise_search(const Program& program, uint32_t uniform_inputs, Combiner& combiner) {
+  if (program.accumulator.size() == 1) return recognise_extreme(program);
   if (program.accumulator.size() != 2 || program.accumulator[0] == DType::boolean) return std::nullopt;
   const NodeId index = program.map.results[1];
   const Node& load = program.map.nodes[index];

@@ -1,3 +1,7 @@
+#include <immintrin.h>
+
+#include <algorithm>
+
 #include "backends/cpu/expressions/arithmetic.hpp"
 #include "backends/cpu/expressions/chunk_loop.hpp"
 
@@ -14,80 +18,133 @@ T extreme(T a, T b) {
   }
 }
 
-template <SearchKey kKey, class T, class Number>
-Number key_of(Number value) {
+template <SearchKey kKey, class Vector>
+Vector key_of(Vector values) {
   if constexpr (kKey == SearchKey::value) {
-    return value;
+    return values;
   } else {
-    using Integer = std::conditional_t<std::is_same_v<Number, T>, Bits<T>, typename Simd<Bits<T>>::Vector>;
-    constexpr auto kSign = std::bit_cast<Bits<T>>(T{-0.0});
-    const auto bits = std::bit_cast<Integer>(value);
-    return std::bit_cast<Number>(kKey == SearchKey::magnitude ? bits & ~kSign : bits | kSign);
+    const Vector magnitudes = magnitude(values);
+    return kKey == SearchKey::magnitude ? magnitudes : -magnitudes;
+  }
+}
+
+template <class Vector>
+auto is_nan(Vector values) {
+  return values != values;
+}
+
+// A bit for each byte of a comparison's result.
+template <class Truths>
+uint64_t true_bytes(Truths truths) {
+  if constexpr (sizeof truths == 64) {
+    return _mm512_movepi8_mask(std::bit_cast<__m512i>(truths));
+  } else if constexpr (sizeof truths == 32) {
+    return static_cast<uint32_t>(_mm256_movemask_epi8(std::bit_cast<__m256i>(truths)));
+  } else if constexpr (sizeof truths == 16) {
+    return _mm_movemask_epi8(std::bit_cast<__m128i>(truths));
+  } else {
+    return truths[0] != 0 ? 1 : 0;
+  }
+}
+
+// Calls f with the widest Simd that `count` elements fill, so that a last vector can overlap the one before.
+template <class T, int kBytes = kVectorBytes, class F>
+[[gnu::always_inline]] inline auto with_vectors_within(int64_t count, F f) {
+  if constexpr (kBytes < 16) {
+    return f(Simd<T, sizeof(T)>{});
+  } else {
+    return count >= Simd<T, kBytes>::kLanes ? f(Simd<T, kBytes>{}) : with_vectors_within<T, kBytes / 2>(count, f);
+  }
+}
+
+// Where the second vector starts. It overlaps the first, so that no later one straddles two cache lines.
+template <class S, class T>
+int64_t first_aligned(const T* values) {
+  return S::kLanes - reinterpret_cast<uintptr_t>(values) / sizeof(T) % S::kLanes;
+}
+
+template <class S, bool kGreatest, int kHalf = S::kLanes / 2>
+auto extreme_lane(typename S::Vector lanes) {
+  if constexpr (kHalf == 0) {
+    return lanes[0];
+  } else {
+    const auto partners = S::shuffle(lanes, lanes, [](int i) { return i ^ kHalf; });
+    return extreme_lane<S, kGreatest, kHalf / 2>(extreme<kGreatest>(lanes, partners));
   }
 }
 
 // NaN if any key is.
-template <class T, SearchKey kKey, bool kGreatest>
+template <class S, SearchKey kKey, bool kGreatest, class T>
 T extreme_of(const T* values, int64_t count) {
-  using S = Simd<T>;
-  constexpr int64_t kRun = 4 * S::kLanes;
-  T best = key_of<kKey, T>(values[0]);
-  bool nan = false;
-  if (count < kRun) {
-    for (int64_t i = 0; i < count; ++i) {
-      best = extreme<kGreatest>(key_of<kKey, T>(values[i]), best);
-      nan |= values[i] != values[i];
-    }
-  } else {
-    const auto first = key_of<kKey, T>(S::load(values));
-    std::array lanes{first, first, first, first};
-    auto nans = first != first;
-    for (int64_t next = 0; next < count; next += kRun) {
-      const T* run = values + (next < count - kRun ? next : count - kRun);  // the last overlaps the one before
-      decltype(nans) run_nans{};
-      for (int k = 0; k < 4; ++k) {
-        const auto vector = key_of<kKey, T>(S::load(run + k * S::kLanes));
-        lanes[k] = extreme<kGreatest>(vector, lanes[k]);
-        run_nans |= vector != vector;
-      }
-      nans |= run_nans;
-    }
-    const auto all = extreme<kGreatest>(extreme<kGreatest>(lanes[0], lanes[1]), extreme<kGreatest>(lanes[2], lanes[3]));
-    for (int lane = 0; lane < S::kLanes; ++lane) {
-      best = extreme<kGreatest>(T{all[lane]}, best);
-      nan |= nans[lane] != 0;
-    }
+  const auto first = key_of<kKey>(S::load(values));
+  std::array lanes{first, first, first, first};
+  const auto take = [&](int k, int64_t at) {
+    const auto keys = key_of<kKey>(S::load(values + at));
+    lanes[k] = extreme<kGreatest>(keys, lanes[k]);
+    return is_nan(keys);
+  };
+  auto nans = is_nan(first) | take(1, count - S::kLanes);
+  int64_t at = first_aligned<S>(values);
+  for (; at + 4 * S::kLanes <= count; at += 4 * S::kLanes) {
+    prefetch<4 * sizeof first>(values + at, kLead);
+    nans |= take(0, at) | take(1, at + S::kLanes) | take(2, at + 2 * S::kLanes) | take(3, at + 3 * S::kLanes);
   }
-  return nan ? std::numeric_limits<T>::quiet_NaN() : best;
+  for (; at + S::kLanes < count; at += S::kLanes) nans |= take(0, at);
+  if (true_bytes(nans) != 0) return std::numeric_limits<T>::quiet_NaN();
+  return extreme_lane<S, kGreatest>(
+      extreme<kGreatest>(extreme<kGreatest>(lanes[0], lanes[1]), extreme<kGreatest>(lanes[2], lanes[3])));
 }
 
-template <class T, class Matches>
+// -1 if there is none.
+template <class S, class T, class Matches>
 int64_t first_match(const T* values, int64_t count, Matches matches) {
+  const auto test = [&](int64_t at) { return matches(S::load(values + at)); };
   int64_t at = 0;
-  for (const int64_t run : {8 * kChunk, kChunk}) {
-    for (; at + run < count; at += run) {
-      Bits<T> found = 0;
-#pragma omp simd reduction(| : found)
-      for (int64_t i = 0; i < run; ++i) found |= matches(values[at + i]) ? ~Bits<T>{0} : 0;
-      if (found != 0) break;
+  if (true_bytes(test(0)) == 0) {
+    for (at = first_aligned<S>(values); at + 4 * S::kLanes <= count; at += 4 * S::kLanes) {
+      prefetch<4 * S::kLanes * sizeof(T)>(values + at, kLead);
+      if (true_bytes(test(at) | test(at + S::kLanes) | test(at + 2 * S::kLanes) | test(at + 3 * S::kLanes)) != 0) break;
     }
   }
-  while (at < count - 1 && !matches(values[at])) ++at;
-  return at;
+  for (; at < count; at += S::kLanes) {
+    const int64_t from = std::min(at, count - S::kLanes);
+    if (const uint64_t found = true_bytes(test(from))) return from + std::countr_zero(found) / int{sizeof(T)};
+  }
+  return -1;
 }
 
 template <class T, SearchKey kKey, bool kGreatest>
-int64_t search(const void* memory, int64_t count, void* best_memory, bool fresh) {
+void search(const void* memory, int64_t position, int64_t count, Leader& leader) {
+  using Limits = std::numeric_limits<T>;
   const auto* values = static_cast<const T*>(memory);
-  T& best = *static_cast<T*>(best_memory);
-  if (!fresh && best != best) return -1;
-  const T found = extreme_of<T, kKey, kGreatest>(values, count);
-  if (!fresh && (kGreatest ? found <= best : found >= best)) return -1;
-  const int64_t at = found != found
-                         ? first_match(values, count, [](T value) { return value != value; })
-                         : first_match(values, count, [found](T value) { return key_of<kKey, T>(value) == found; });
-  best = key_of<kKey, T>(values[at]);
-  return at;
+  with_vectors_within<T>(count, [&]<class S>(S /*width*/) {
+    T key = extreme_of<S, kKey, kGreatest>(values, count);
+    const T best = load_element<T>(&leader.key);
+    if (leader.position >= 0 && (kGreatest ? key <= best : key >= best)) return;
+    leader.is_final = Limits::is_integer ? key == (kGreatest ? Limits::max() : Limits::min()) : std::isnan(key);
+    leader.position = position;
+    if (leader.is_located) {
+      const auto equals_key = [key](auto some) { return key_of<kKey>(some) == key; };
+      const int64_t at = std::isnan(key) ? first_match<S>(values, count, is_nan<typename S::Vector>)
+                                         : first_match<S>(values, count, equals_key);
+      leader.position += at;
+      key = key_of<kKey>(values[at]);  // a zero or a NaN matches others with different bits
+    }
+    leader.key = std::bit_cast<std::conditional_t<sizeof(T) == 1, uint8_t, Bits<T>>>(key);
+  });
+}
+
+// With only two keys, the first that is wanted ends the search.
+template <bool kWanted>
+void search_truths(const void* memory, int64_t position, int64_t count, Leader& leader) {
+  const int64_t at = with_vectors_within<uint8_t>(count, [&]<class S>(S /*width*/) {
+    return first_match<S>(static_cast<const uint8_t*>(memory), count,
+                          [](auto bytes) { return kWanted ? bytes != 0 : bytes == 0; });
+  });
+  leader.is_final = at >= 0;
+  if (!leader.is_final && leader.position >= 0) return;
+  leader.position = position + std::max<int64_t>(at, 0);
+  leader.key = leader.is_final == kWanted ? 1 : 0;
 }
 
 template <class T, bool kGreatest>
@@ -117,6 +174,8 @@ PickKernel pick_kernel(DType type, bool greatest) {
 }
 
 SearchKernel search_kernel(DType type, SearchKey key, bool greatest) {
+  if (key == SearchKey::truth) return greatest ? search_truths<true> : search_truths<false>;
+  if (type == DType::uint8) return either_way<uint8_t, SearchKey::value>(greatest);
   return with_type(type, [&]<class T>(T) {
     if constexpr (std::is_floating_point_v<T>) {
       if (key == SearchKey::magnitude) return either_way<T, SearchKey::magnitude>(greatest);
