@@ -185,7 +185,7 @@ TEST(Shortcuts, RowsReduceAsTheTreeDoes) {
                                                   {"x => x", "a, b => max(a, b)", "a, b => -min(-a, -b)"},
                                                   {"x => x", "a, b => min(a, b)", "a, b => -max(-a, -b)"}};
   for (const ballast_dtype dtype : {BALLAST_FLOAT32, BALLAST_FLOAT64}) {
-    for (const int64_t n : {16, 17, 31, 32, 37, 70, 128, 170, 255, 256, 601, 1500, 2048, 4080, 4081}) {
+    for (const int64_t n : {16, 17, 31, 32, 37, 70, 128, 170, 255, 256, 601, 1500, 2048, 4095, 4096, 4097}) {
       const int64_t rows = n < 100 ? 300 : 7;
       // The second row has a NaN, which must not reach the first. The third has only zeros, of both signs.
       std::vector<double> values = noise(rows * (n + 3));

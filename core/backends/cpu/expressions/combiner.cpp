@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "backend/expression_ops.hpp"
 
@@ -163,10 +164,11 @@ void Combiner::fold(Items lanes, const Routine& map, const Rows& rows) {
 }
 
 bool Combiner::prepare_sequences(int lanes) {
-  return !routine_ && std::ranges::all_of(parts_, [lanes](Part& part) {
-    part.of_sequences = BALLAST_CHOSEN_ISA(sequence_kernel)(part.operation, part.type, part.absorbed, lanes);
-    return part.of_sequences != nullptr;
-  });
+  if (std::exchange(sequence_lanes_, lanes) == lanes) return folds_sequences_;
+  return folds_sequences_ = !routine_ && std::ranges::all_of(parts_, [lanes](Part& part) {
+           part.of_sequences = BALLAST_CHOSEN_ISA(sequence_kernel)(part.operation, part.type, part.absorbed, lanes);
+           return part.of_sequences != nullptr;
+         });
 }
 
 void Combiner::fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const {

@@ -99,6 +99,8 @@ class Combiner {
 
   std::vector<Part> parts_;
   std::vector<NodeId> terms_;
+  int sequence_lanes_ = 0;  // that were last prepared
+  bool folds_sequences_ = false;
   PickKernel pick_ = nullptr;
   bool picks_swapped_ = false;
   bool only_adds_ = true;

@@ -94,8 +94,7 @@ using FoldKernel = void (*)(void* lanes, const void* a, const void* b, const Row
 // The same for one row of terms, whose operands may lie in steps.
 using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
 
-// A whole Pass of one tile for each of `count` sequences of `length` terms, which follow each other. It may read a
-// chunk past their end.
+// A whole Pass of one tile for each of `count` sequences of `length` terms, which follow each other.
 using SequenceKernel = void (*)(void* totals, const void* a, const void* b, int64_t length, int64_t count);
 
 // Kernels for one accumulator component that a single operation combines. They take any count.

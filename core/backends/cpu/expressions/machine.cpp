@@ -117,7 +117,11 @@ Machine::Machine(const Program& program, Role role, uint32_t uniform_inputs, Reg
       program.finish,
       Interface{.arguments = program.accumulator, .results = program.finish.results, .outputs = program.outputs},
       registers.finish);
-  if (role == Role::reduce) search_ = recognise_search(program, uniform_inputs, *combiner_);
+  if (role == Role::reduce) {
+    search_ = recognise_search(program, uniform_inputs, *combiner_);
+    totals_.resize(whole_lines(combiner_->room(kOutputBatch)) / sizeof(CacheLine));
+    combiner_->lay_out(items_, bytes_of(totals_), kOutputBatch);
+  }
   if (role == Role::reduce && uniform_inputs == 0) norm_ = recognise_norm(program);
   if (role == Role::reduce && map_.length() == 0 && uniform_inputs == 0) line_fold_ = combiner_->line_fold();
   const bool searches_in_place = search_ && (search_->keyed_input || map_.length() == 0);
@@ -226,23 +230,28 @@ void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t height, bo
 
 bool Machine::prepare_rows(Pass pass, int64_t length) {
   if (search_) return length >= kShortestSearch && (index() == nullptr || index()->ascends_in_rows_of(length));
-  return length <= block_ - kChunk && !norm_ && combiner_->prepare_sequences(pass.lanes);
+  return length <= block_ && !norm_ && combiner_->prepare_sequences(pass.lanes);
 }
 
-void Machine::reduce_rows(Items totals, int64_t first, int64_t count, int64_t length) {
+void Machine::reduce_rows(int64_t first, int64_t end, int64_t length) {
   // A block of several rows would have to be gathered where they lie apart, which only short ones repay.
-  const bool one_by_one = search_ || (length >= kLongRow && !inputs_are_flat());
-  const int64_t most = one_by_one ? 1 : (block_ - kChunk) / length;
-  for (int64_t done = 0; done < count; done += most) {
-    const int64_t start = (first + done) * length;
-    if (search_) {
-      search(start, start + length, totals + done);
-      continue;
+  const bool one_by_one = end - first == 1 || search_ || (length >= kLongRow && !inputs_are_flat());
+  const int64_t most = one_by_one ? 1 : block_ / length;
+  const Items totals{items_.data()};
+  for (; first < end; first += kOutputBatch) {
+    const int64_t count = std::min(kOutputBatch, end - first);
+    for (int64_t done = 0; done < count; done += most) {
+      const int64_t start = (first + done) * length;
+      if (search_) {
+        search(start, start + length, totals + done);
+        continue;
+      }
+      const int64_t rows = std::min(most, count - done);
+      set_inputs(start, rows * length, folds_exactly_ ? rows * length : padded(rows * length));
+      map_.run(rows * length);
+      combiner_->fold_sequences(totals + done, map_, length, rows);
     }
-    const int64_t rows = std::min(most, count - done);
-    set_inputs(start, rows * length, rows * length + kChunk);
-    map_.run(rows * length);
-    combiner_->fold_sequences(totals + done, map_, length, rows);
+    finish(totals, first, count);
   }
 }
 

@@ -13,6 +13,9 @@ namespace ballast::cpu {
 
 enum class Role : uint8_t { map, reduce, scan };
 
+// So many totals of a Reduce are finished together.
+inline constexpr int64_t kOutputBatch = 256;
+
 // A program, compiled for one thread and bound to one op's operands. Each thread keeps those it used lately.
 class Machine {
  public:
@@ -56,8 +59,8 @@ class Machine {
   void fold(Items lanes, int64_t start, int64_t width, int64_t height, bool fresh);
   // Whether `reduce_rows` takes a Reduce of one pass, whose sequences have that length.
   bool prepare_rows(Pass pass, int64_t length);
-  // The totals of `count` whole sequences, from number `first` on.
-  void reduce_rows(Items totals, int64_t first, int64_t count, int64_t length);
+  // Writes outputs [first, end) of such a Reduce.
+  void reduce_rows(int64_t first, int64_t end, int64_t length);
   // Reduces elements [start, end) into `result`, for a search whose index ascends over them. True if no later
   // element could change that.
   bool search(int64_t start, int64_t end, Items result);
@@ -95,7 +98,8 @@ class Machine {
   std::optional<Norm> norm_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
-  Components items_{};
+  Buffer totals_;
+  Components items_{};  // what `evaluate` gives, or in a Reduce the places in `totals_`
   int64_t cost_ = 1;
   int64_t cost_along_ = 0;
   int64_t cached_elements_ = 0;  // the most whose operands fit in the last cache

@@ -17,7 +17,6 @@ constexpr int64_t kMaxLaneElements = 16384;
 constexpr int64_t kGatheredElements = 2048;
 // From this width on, a block stays within one item so as to be read in place.
 constexpr int64_t kWideItem = 128;
-constexpr int64_t kOutputBatch = 256;
 // A search that ends within this many elements wakes no threads.
 constexpr int64_t kGlance = 256;
 
@@ -200,24 +199,15 @@ void share_groups(const Plan& plan, const Tiling& groups, int64_t tasks, Workspa
   });
 }
 
-// For many sequences of one tile that each run along memory: a task takes some, with no Reducer for each.
-void share_rows(const Plan& plan, Workspace& workspace, Machine& machine) {
+// For sequences of one tile that each run along memory: a task takes some, with no Reducer.
+void share_rows(const Reduce& op, int64_t length, Machine& machine) {
   trace::note("kernel=reduce_rows");
-  const Reduce& op = plan.op;
-  const int64_t rows = op.shape.first(op.kept_rank).product();
-  const int64_t tasks = task_count(rows, plan.length * machine.cost_along());
-  const int64_t room = machine.combiner().room(kOutputBatch);
-  const WorkerMemory memory(workspace, room, tasks);
-  for_each_range(rows, tasks, [&](int64_t first, int64_t end, int worker) {
-    Machine& own = Machine::prepare(op, Role::reduce, op.kept_rank);
-    own.prepare_rows(op.passes[0], plan.length);
-    Components totals;
-    own.combiner().lay_out(totals, memory.of(worker), kOutputBatch);
-    for (; first < end; first += kOutputBatch) {
-      const int64_t count = std::min(kOutputBatch, end - first);
-      own.reduce_rows({totals.data()}, first, count, plan.length);
-      own.finish({totals.data()}, first, count);
-    }
+  int64_t rows = 1;
+  for (int axis = 0; axis < op.kept_rank; ++axis) rows *= op.shape[axis];
+  for_each_range(rows, task_count(rows, length * machine.cost_along()), [&](int64_t first, int64_t end, int worker) {
+    Machine& own = worker == 0 ? machine : Machine::prepare(op, Role::reduce, op.kept_rank);
+    if (worker != 0) own.prepare_rows(op.passes[0], length);
+    own.reduce_rows(first, end, length);
   });
 }
 
@@ -247,16 +237,16 @@ void share_tiles(const Plan& plan, const Tiling& groups, int64_t tasks, Workspac
 void CpuQueue::run(const Reduce& op) {
   Machine& machine = Machine::prepare(op, Role::reduce, op.kept_rank);
   Plan plan(op);
+  const bool across = op.kept_rank > 0 && is_faster_axis_of_inputs(op, op.kept_rank - 1, op.shape.rank() - 1);
+  if (!across && plan.tiles == 1 && machine.prepare_rows(op.passes[0], plan.length)) {
+    return share_rows(op, plan.length, machine);
+  }
   if (op.kept_rank == 0 && task_count(plan.tiles, op.passes[0].tile() * machine.cost_along()) == 1) {
     trace::note("kernel=reduce_along");
     const Scratch memory = workspace().scratch(Reducer::room(plan, machine.combiner()));
     Reducer reducer(plan, machine, bytes_of(memory));
     reducer.reduce_group();
     return reducer.write_group();
-  }
-  const bool across = op.kept_rank > 0 && is_faster_axis_of_inputs(op, op.kept_rank - 1, op.shape.rank() - 1);
-  if (op.kept_rank > 0 && !across && plan.tiles == 1 && machine.prepare_rows(op.passes[0], plan.length)) {
-    return share_rows(plan, workspace(), machine);
   }
   const Tiling groups = Tiling::of_runs(op.shape, op.kept_rank, choose_width(plan, machine, across));
   plan.width = groups.tile().first(op.kept_rank).product();

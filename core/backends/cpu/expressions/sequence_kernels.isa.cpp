@@ -23,6 +23,13 @@ T halve_within(typename Simd<T, kBytes>::Vector lanes) {
   }
 }
 
+// The last `count` lanes, and then zeros.
+template <class S>
+typename S::Vector last_lanes(typename S::Vector lanes, int64_t count) {
+  const typename S::Vector padded[2]{lanes};
+  return S::load(reinterpret_cast<const char*>(&padded[1]) - count * sizeof lanes[0]);
+}
+
 // No sequence is shorter than kLanes.
 template <class T, class Combine, class Term, int kLanes>
 void fold_sequences(void* totals, const void* first, const void* second, int64_t length, int64_t count) {
@@ -31,9 +38,10 @@ void fold_sequences(void* totals, const void* first, const void* second, int64_t
   constexpr int kVectors = kLanes / S::kLanes;
   const int64_t whole = length / kLanes * kLanes;
   const int64_t rest = length - whole;
+  const int64_t odd = length % S::kLanes;
   typename S::Vector positions;
   for (int i = 0; i < S::kLanes; ++i) positions[i] = i;
-  const auto is_last = positions < static_cast<T>(rest % S::kLanes);
+  const auto is_odd = positions < static_cast<T>(odd);
 
   const auto* a = static_cast<const T*>(first);
   const auto* b = static_cast<const T*>(second);
@@ -41,6 +49,8 @@ void fold_sequences(void* totals, const void* first, const void* second, int64_t
     const auto term = [=](int64_t at, int vector) {
       return Term{}(S::load(a + at + vector * S::kLanes), S::load(b + at + vector * S::kLanes));
     };
+    // Nothing may follow the last sequence, so its odd terms are moved down from a vector that ends with them.
+    const auto odd_terms = count > 1 ? term(length - odd, 0) : last_lanes<S>(term(length - S::kLanes, 0), odd);
     typename S::Vector lanes[kVectors];
 #pragma GCC unroll 32
     for (int v = 0; v < kVectors; ++v) lanes[v] = term(0, v);
@@ -51,8 +61,9 @@ void fold_sequences(void* totals, const void* first, const void* second, int64_t
 #pragma GCC unroll 32
     for (int v = 0; v < kVectors; ++v) {
       if (v * S::kLanes >= rest) break;
-      const auto further = Combine{}(lanes[v], term(whole, v));
-      lanes[v] = (v + 1) * S::kLanes <= rest ? further : is_last ? further : lanes[v];
+      const bool is_whole = (v + 1) * S::kLanes <= rest;
+      const auto further = Combine{}(lanes[v], is_whole ? term(whole, v) : odd_terms);
+      lanes[v] = is_whole ? further : is_odd ? further : lanes[v];
     }
 #pragma GCC unroll 5
     for (int half = kVectors / 2; half > 0; half /= 2) {
