@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "base/mutex.hpp"
 #include "base/per_thread.hpp"
@@ -67,9 +68,9 @@ class Table {
     return nullptr;
   }
 
-  Slot& insert(uint64_t hash, SharedEntry entry) {
-    return *std::ranges::min_element(sets_[hash % kSets], {}, &Slot::last_use) = {hash, ++clock_, std::move(entry)};
-  }
+  // The one that `insert` would replace.
+  Slot& oldest(uint64_t hash) { return *std::ranges::min_element(sets_[hash % kSets], {}, &Slot::last_use); }
+  Slot& insert(uint64_t hash, SharedEntry entry) { return oldest(hash) = {hash, ++clock_, std::move(entry)}; }
 
  private:
   std::array<std::array<Slot, 8>, kSets> sets_;
@@ -102,13 +103,14 @@ SharedEntry shared_entry(uint64_t hash, const Key& key, const Request& request) 
 class Front {
  public:
   // Texts mostly come from the same addresses as last time, which saves hashing them.
-  const SharedEntry& get(const Key& key, const Request& request) {
+  Held get(const Key& key, const Request& request) {
     const auto address = [](std::string_view text) { return reinterpret_cast<uintptr_t>(text.data()); };
     const uint64_t guess =
         address(request.map) + address(request.combine) + static_cast<uint64_t>(request.signature.arguments[0].dtype);
     Own::Slot*& slot = guesses_[guess * kGolden >> (64 - kGuessBits)];
     if (slot == nullptr || !table_.holds(*slot, key)) slot = &find_or_fetch(key, request);
-    return slot->entry;
+    ++holds_;
+    return {&slot->entry->compiled, {&holds_}};
   }
 
  private:
@@ -118,21 +120,22 @@ class Front {
   [[gnu::noinline]] Own::Slot& find_or_fetch(const Key& key, const Request& request) {
     const uint64_t hash = hash_of(key);
     if (Own::Slot* found = table_.find(hash, key)) return *found;
-    const SharedEntry entry = shared_entry(hash, key, request);
-    // A reference count of this thread's own, so that threads running one program share no cache line.
-    return table_.insert(hash, SharedEntry(std::make_shared<SharedEntry>(entry), entry.get()));
+    SharedEntry entry = shared_entry(hash, key, request);
+    holds_ > 0 ? dropped_.push_back(table_.oldest(hash).entry) : dropped_.clear();
+    return table_.insert(hash, std::move(entry));
   }
 
   Own table_;
+  int holds_ = 0;
+  std::vector<SharedEntry> dropped_;  // while there were holds, which may be on these
   std::array<Own::Slot*, size_t{1} << kGuessBits> guesses_{};
 };
 
 }  // namespace
 
-std::shared_ptr<const Compiled> compiled_for(const Request& request) {
+Held compiled_for(const Request& request) {
   const Key key{request.signature.bytes(), request.map, request.combine, request.finish};
-  const SharedEntry& entry = PerThread<Front>::get().get(key, request);
-  return {entry, &entry->compiled};
+  return PerThread<Front>::get().get(key, request);
 }
 
 }  // namespace ballast::expr

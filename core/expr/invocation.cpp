@@ -7,7 +7,6 @@
 #include "array/element.hpp"
 #include "array/overlap.hpp"
 #include "array/views.hpp"
-#include "expr/cache.hpp"
 #include "expr/copy.hpp"
 #include "expr/scalars.hpp"
 

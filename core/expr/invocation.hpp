@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "expr/compile.hpp"
+#include "expr/cache.hpp"
 #include "expr/expr.hpp"
 #include "expr/iteration.hpp"
 
@@ -77,7 +76,7 @@ class Invocation {
   Values captures_;
   Outputs given_;
   Numbers* numbers_ = nullptr;
-  std::shared_ptr<const Compiled> compiled_;
+  Held compiled_;
 
   InlineVector<const Array*, kMaxInputs> sources_;  // null for an index
   InlineVector<const Array*, kMaxOutputs> targets_;
