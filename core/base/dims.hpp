@@ -16,9 +16,7 @@ class Dims {
  public:
   Dims() = default;
   Dims(std::initializer_list<int64_t> values) : Dims(std::span(values.begin(), values.size())) {}
-  explicit Dims(std::span<const int64_t> values) {
-    for (const int64_t value : values) push_back(value);
-  }
+  explicit Dims(std::span<const int64_t> values) { assign(values); }
   static Dims filled(int rank, int64_t value) {
     Dims dims;
     while (dims.rank_ < rank) dims.push_back(value);
@@ -35,6 +33,10 @@ class Dims {
   [[nodiscard]] const int64_t* begin() const { return values_.data(); }
   [[nodiscard]] const int64_t* end() const { return values_.data() + rank_; }
 
+  void assign(std::span<const int64_t> values) {
+    rank_ = 0;
+    for (const int64_t value : values) push_back(value);
+  }
   void push_back(int64_t value) { values_[rank_++] = value; }
   void pop_back() { --rank_; }
   void insert(int axis, int64_t value) {

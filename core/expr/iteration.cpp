@@ -47,9 +47,10 @@ void Iteration::append_at_least_one(AxisSet group, const Dims& weights) {
 const Dims& Iteration::finish() {
   if (axes_.rank() == 1 && original_.rank() == 1 && axes_[0] == 0) return shape_;
   for (Operand& operand : operands_) {
-    Dims strides;
-    for (const int64_t axis : axes_) strides.push_back(axis == kNoAxis ? 0 : operand.strides[static_cast<int>(axis)]);
-    operand.strides = strides;
+    std::array<int64_t, kMaxRank + 1> strides;
+    std::ranges::transform(axes_, strides.begin(),
+                           [&](int axis) { return axis == kNoAxis ? 0 : operand.strides[axis]; });
+    operand.strides.assign(std::span(strides).first(axes_.rank()));
   }
   return shape_;
 }
