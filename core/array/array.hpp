@@ -45,6 +45,10 @@ class Array {
   [[nodiscard]] Array view_as(DType dtype, const Dims& shape, const Dims& strides, int64_t offset) const {
     return {storage_, dtype, shape, strides, offset};
   }
+  // One that must not outlive this array. It does not keep the storage alive, which saves two atomic operations.
+  [[nodiscard]] Array passing_view(const Dims& shape, const Dims& strides, int64_t offset) const {
+    return {{std::shared_ptr<Storage>(), storage()}, dtype_, shape, strides, offset};
+  }
 
  private:
   std::shared_ptr<Storage> storage_;

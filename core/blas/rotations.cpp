@@ -57,9 +57,11 @@ void check_rotation_part(const Elementwise& call, const Value& part, std::string
 // The parts of a contiguous complex array, in one line.
 Array as_reals(const Array& z) { return z.view_as(real_part(z.dtype()), {2 * z.size()}, {1}, 2 * z.offset()); }
 
-// The five entries of a modified rotation.
-std::array<Array, 5> entries(const Array& param) {
-  return {select(param, -1, 0), select(param, -1, 1), select(param, -1, 2), select(param, -1, 3), select(param, -1, 4)};
+// The five entries of a modified rotation, each with `rank` axes.
+std::array<Array, 5> entries(const Array& param, int rank) {
+  const Dims ones = Dims::filled(rank, 1);
+  const auto entry = [&](int i) { return param.passing_view(ones, ones, param.offset() + i * param.strides()[0]); };
+  return {entry(0), entry(1), entry(2), entry(3), entry(4)};
 }
 
 }  // namespace
@@ -102,7 +104,7 @@ void rotm(Stream* stream, InOut x, InOut y, In param) {
   call.output(y, "y", x.shape());
   call.like_first(param, "param");
   check_shape(param, {5}, "param");
-  const auto [flag, h11, h21, h12, h22] = entries(param);
+  const auto [flag, h11, h21, h12, h22] = entries(param, 0);
   call.map(kModifiedRotation, {x, y, flag, h11, h21, h12, h22}, {}, {&x, &y});
 }
 
@@ -114,9 +116,7 @@ void rotmg(Stream* stream, InOut d1, InOut d2, InOut x1, In y1, InOut param) {
   call.output(x1, "x1", d1.shape());
   call.input(y1, "y1", d1.shape());
   call.output(param, "param", {5});
-  Dims shape = d1.shape();
-  shape.push_back(5);
-  const auto [flag, h11, h21, h12, h22] = entries(reshape(param, shape));
+  const auto [flag, h11, h21, h12, h22] = entries(param, d1.rank());
   call.map(kModifiedGivens, {d1, d2, x1, y1, h11, h21, h12, h22}, {}, {&d1, &d2, &x1, &flag, &h11, &h21, &h12, &h22});
 }
 
