@@ -157,6 +157,25 @@ TEST(Shortcuts, ASingleLoopGivesWhatBlocksDo) {
   }
 }
 
+// Math functions, 16-bit loads and complex pairs have no loop for one element, so they take turns with those that have.
+TEST(Shortcuts, OneElementAloneHasTheBitsOfOneAmongMany) {
+  std::vector<double> values = noise(24);
+  for (double& value : values) value *= 50;
+  for (const ballast_dtype dtype :
+       {BALLAST_FLOAT16, BALLAST_FLOAT32, BALLAST_FLOAT64, BALLAST_COMPLEX64, BALLAST_INT32, BALLAST_UINT8}) {
+    const Array x = make(dtype, values);
+    for (const char* text : {"x => x", "x => x * x - $0 * x", "x => exp(x / 50) + sqrt(abs(x))",
+                             "x => real(x) < $0 ? x : x + x", "x => (int64(real(x)) & 3) == 1 || x == 0"}) {
+      const Array many = map({.map = text, .inputs = {x}, .captures = {3}})[0];
+      for (int64_t i = 0; i < x.shape()[0]; ++i) {
+        const Array one = map({.map = text, .inputs = {x.view({}, {}, i)}, .captures = {3}})[0];
+        EXPECT_TRUE(same_bits(one, many.view({}, {}, i)))
+            << text << " of " << support::dtype_name(dtype) << " at " << i;
+      }
+    }
+  }
+}
+
 TEST(Shortcuts, ASumOfProductsInStepsHasTheBitsOfADenseOne) {
   for (const ballast_dtype dtype : support::kWideFloatDtypes) {
     for (const int64_t n : {7, 203, 70'001}) {

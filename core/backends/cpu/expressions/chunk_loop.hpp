@@ -23,10 +23,19 @@ template <class F, class Result, class... Operands, size_t... I>
 }
 
 template <class F, class Result, class... Operands>
+void run_first(const Instruction& instruction, std::byte* const* slots, int64_t /*chunks*/) {
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    const Result result = F{}(load_element<Operands>(slots[instruction.operands[I]])...);
+    __builtin_memcpy(slots[instruction.result], &result, sizeof result);
+  }(std::index_sequence_for<Operands...>{});
+}
+
+template <class F, class Result, class... Operands>
 Kernel kernel_for(Result (F::* /*call*/)(Operands...) const) {
   Kernel kernel{[](const Instruction& instruction, std::byte* const* slots, int64_t chunks) {
     run_chunks<F, Result, Operands...>(instruction, slots, chunks, std::index_sequence_for<Operands...>{});
   }};
+  kernel.on_first = run_first<F, Result, Operands...>;
   if constexpr ((std::is_floating_point_v<Result> || sizeof(Result) == 1) &&
                 (std::is_same_v<Result, Operands> && ...)) {
     kernel.on_lines = line_loop<F, Result, sizeof...(Operands)>;

@@ -20,7 +20,7 @@ Kernel copier() {
                 instruction, slots, chunks,
                 [](Element* target, const Element* source, auto...) { S::store(target, S::load(source)); });
           },
-          line_loop<std::identity, Element, 1>};
+          line_loop<std::identity, Element, 1>, run_first<std::identity, Element, Element>};
 }
 
 #ifdef __F16C__

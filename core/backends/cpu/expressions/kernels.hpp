@@ -39,7 +39,8 @@ using LineLoop = void (*)(const Line* lines, int64_t count);
 
 struct Kernel {
   ChunkLoop on_chunks = nullptr;
-  LineLoop on_lines = nullptr;  // for copies, and for arithmetic within one float type or bytes
+  LineLoop on_lines = nullptr;     // for copies, and for arithmetic within one float type or bytes
+  ChunkLoop on_first = on_chunks;  // for one chunk, of which only the first element matters
 
   explicit operator bool() const { return on_chunks != nullptr; }
   bool operator==(const Kernel&) const = default;

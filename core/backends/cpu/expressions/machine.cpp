@@ -176,7 +176,7 @@ void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   if (role != Role::reduce && elements > cached_elements_) stream_outputs(op);
   looks_ahead_ = elements > kFewElements && (map_.length() == 0 || norm_);
   if (role != Role::scan && op.shape.rank() == 1 && elements > kFewElements) plan_prefetching(role, elements);
-  map_.start(op.scalars);
+  map_.start(op.scalars, elements);
   if (!combiner_) return;
   combiner_->start(op.scalars);
   finish_->start(op.scalars);

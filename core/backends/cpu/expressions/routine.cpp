@@ -122,10 +122,10 @@ void Routine::place_registers(const Listing& listing, const Interface& interface
   for (const auto& [value, index] : assigned) homes_[value] = bytes_of(*registers_) + offsets[index];
 }
 
-void Routine::compute_uniforms(std::span<const uint64_t> scalars) {
+void Routine::compute_uniforms(std::span<const uint64_t> scalars, int64_t count) {
   for (const Listing::Leaf& leaf : scalars_)
     fill_chunk(slots_[leaf.value], leaf.node.type, scalars[leaf.node.immediate]);
-  for (const Instruction& instruction : prologue_) instruction.kernel.on_chunks(instruction, slots_.data(), 1);
+  execute(prologue_, count);
 }
 
 }  // namespace ballast::cpu

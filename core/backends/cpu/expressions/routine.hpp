@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -33,9 +34,10 @@ class Routine {
   // The value that a result is, which for an input that is only passed on is its number.
   [[nodiscard]] int32_t result_value(size_t index) const { return results_[index].value; }
 
-  // Computes the uniform values, once the homes of the uniform inputs hold a chunk each.
-  void start(std::span<const uint64_t> scalars) {
-    if (!scalars_.empty() || !prologue_.empty()) compute_uniforms(scalars);
+  // Computes the uniform values, once the homes of the uniform inputs hold a chunk each. No run will have more
+  // than `most` elements.
+  void start(std::span<const uint64_t> scalars, int64_t most = kChunk) {
+    if (!scalars_.empty() || !prologue_.empty()) compute_uniforms(scalars, std::min(most, kChunk));
   }
 
   // The chunk of a uniform value, or room for a block of an input that cannot be read where it lies.
@@ -48,11 +50,8 @@ class Routine {
     if (result.movable) slots_[result.value] = place != nullptr ? place : homes_[result.value];
   }
 
-  // Reads and writes padded(count) elements.
-  void run(int64_t count) {
-    const int64_t chunks = padded(count) / kChunk;
-    for (const Instruction& instruction : body_) instruction.kernel.on_chunks(instruction, slots_.data(), chunks);
-  }
+  // Reads and writes up to padded(count) elements.
+  void run(int64_t count) { execute(body_, count); }
 
   [[nodiscard]] const std::byte* result(size_t index) const { return slots_[results_[index].value]; }
 
@@ -62,7 +61,15 @@ class Routine {
     bool movable;
   };
 
-  void compute_uniforms(std::span<const uint64_t> scalars);
+  // One element is computed alone, since a chain of vector operations through memory takes twice as long.
+  void execute(std::span<const Instruction> instructions, int64_t count) {
+    const auto loop = count == 1 ? &Kernel::on_first : &Kernel::on_chunks;
+    const int64_t chunks = padded(count) / kChunk;
+    std::byte* const* const slots = slots_.data();
+    for (const Instruction& instruction : instructions) (instruction.kernel.*loop)(instruction, slots, chunks);
+  }
+
+  void compute_uniforms(std::span<const uint64_t> scalars, int64_t count);
   void place_uniforms(const Listing& listing);
   void place_registers(const Listing& listing, const Interface& interface, std::shared_ptr<Buffer>& registers);
 
