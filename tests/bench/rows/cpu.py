@@ -207,7 +207,7 @@ def rows(device: bl.Device) -> Iterator[Row]:
         targets = [faster(2, "MKL"), *[faster(2, "NumPy", "PyTorch")] * (n in (4, 8))]
         chart = f"Batched TRSM {n}×{n}" * (n in (4, 8, 32))
         yield Row(f"batched trsm, {n}×{n}", partial(batched_trsm, n, n in (4, 8)), targets, chart)
-    for n in (8, 32):
+    for n in (6, 8, 32):
         prepare = partial(batched_trsm, n, as_in_fortran=True)
         yield Row(f"batched trsm, {n}×{n}, float64, column-major", prepare, [faster(2, "MKL")])
     yield from _awkward_shapes()

@@ -15,11 +15,15 @@ namespace ballast::cpu {
 class Lookahead {
  public:
   Lookahead() {}  // leaves the streams unset, even as Lookahead{}
+  // For an op of `batch` items. Packing reads many items at once and then none, so even small ones are out of order.
+  Lookahead(int64_t batch, bool packs) : batch_(batch), smallest_item_(packs ? kSmallestPackedItem : kSmallestItem) {}
 
-  // Follows an operand from its item 0 on, if its items are close together and too large to be read in order.
+  // Follows an operand from its item 0 on, if it outgrows the cache, and its items are close together and too large to
+  // be read in order.
   void follow(const Matrix& a, int64_t element_bytes, int64_t lead = kLead) {
     const int64_t bytes = a.batch_stride * element_bytes;
-    if (bytes < kSmallestItem || bytes > kLargestItem || a.batch_stride > 2 * a.rows * a.cols) return;
+    if (bytes < smallest_item_ || bytes > kLargestItem || a.batch_stride > 2 * a.rows * a.cols) return;
+    if (batch_ * bytes < kCachedBytes) return;
     streams_[count_++] = {address_of(a, element_bytes) + std::max(lead, 2 * bytes), bytes, bytes, 1};
   }
 
@@ -53,7 +57,9 @@ class Lookahead {
  private:
   static constexpr int64_t kLine = 64;
   static constexpr int64_t kSmallestItem = 512;
+  static constexpr int64_t kSmallestPackedItem = 2 * kLine + 1;
   static constexpr int64_t kLargestItem = 32768;
+  static constexpr int64_t kCachedBytes = 6 << 20;  // of one operand
 
   // Addresses are integers, since they run past the end of the operand.
   static uintptr_t address_of(const Matrix& a, int64_t element_bytes) {
@@ -69,6 +75,8 @@ class Lookahead {
   };
   std::array<Stream, 3> streams_;
   int count_ = 0;
+  int64_t batch_ = 0;
+  int64_t smallest_item_ = 0;
 };
 
 }  // namespace ballast::cpu

@@ -127,8 +127,8 @@ class Blocks {
     const Matrix c = part_of(op_.c, items.first, rows, cols);
     const Matrix sums = c_ ? c_.matrices(worker, c.rows, c.cols) : c;
     if (c_ && op_.beta != kZero) copy_here(op_.c_dtype, c, dtype_, sums, items.size());
-    Lookahead ahead;
-    if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1 && !moves_in_order()) {
+    Lookahead ahead(op_.batch, packs(op_));
+    if (op_.batch > 1 && rows_.count * cols_.count * depth_.count == 1 && (packs(op_) || !moves_in_order())) {
       // Packing reads many items at once. Without it, a long lead only crowds the first cache.
       const int64_t lead = packs(op_) ? kLead : kLead / 4;
       ahead.follow(op_.a.item(items.first), size_of(op_.dtype), lead);

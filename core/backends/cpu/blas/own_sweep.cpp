@@ -28,7 +28,7 @@ void sweep_panels(Workspace& workspace, const Sweep& op) {
       const int64_t count = std::min(step, items.end - item);
       const Matrix b = part_of(op.b, item, {0, n}, cols);
       const Matrix panel = packs ? buffers.matrices(worker, b.cols, n).transposed() : b;
-      Lookahead ahead;
+      Lookahead ahead(op.batch, packs);
       if (op.batch > 1 && width == op.b.cols) {
         for (const Matrix& operand : {op.a.item(item), b}) ahead.follow(operand, bytes);
       } else if (packs && cols.end < op.b.cols && has_contiguous_rows(b)) {
