@@ -12,6 +12,8 @@ inline constexpr int64_t kMaxStructuredOrder = 192;
 
 // Any shape. Besides what a Gemm allows, a or c may be symmetric or Hermitian.
 void multiply(Workspace& workspace, const Gemm& op);
+// Two such products of general operands of the same shapes, into one c. The second has beta 1.
+void multiply_both(Workspace& workspace, const Gemm& op, const Gemm& added);
 // For 16-bit operands: widens them panel by panel, and hands the float32 products back to the queue.
 void multiply_widened(Queue& queue, const Gemm& op);
 

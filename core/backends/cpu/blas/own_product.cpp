@@ -29,11 +29,13 @@ bool is_better_transposed(const Gemm& op) {
   return op.c.cols == 1 && !has_contiguous_columns(op.a);
 }
 
-// The product in blocks. Each operand that the kernel cannot take as it is passes through a worker's buffer.
+// The product in blocks. Each operand that the kernel cannot take as it is passes through a worker's buffer. A
+// second product, of the same shape, may be added while c is there.
 class Blocks {
  public:
-  Blocks(Workspace& workspace, const Gemm& op)
+  Blocks(Workspace& workspace, const Gemm& op, const Gemm* added = nullptr)
       : op_(op),
+        added_(added),
         dtype_(computed_as(op.dtype)),
         depth_(op.a.cols, streams_a(op) ? kStreams : kBlockDepth),
         rows_(op.c.rows, rows_a_block()),
@@ -42,7 +44,8 @@ class Blocks {
         blocks_(items_.count * cols_.count * rows_.count),
         block_cost_(items_.size * cost(dtype_, rows_.size, cols_.size, depth_.length)),
         workers_(workers_for(blocks_, block_cost_)),
-        a_(workspace, packs_a(op), dtype_, items_.size * rows_.size * depth_.size, workers_),
+        a_(workspace, packs_a(op) || (added != nullptr && packs_a(*added)), dtype_,
+           items_.size * rows_.size * depth_.size, workers_),
         b_(workspace, packs_b(op), dtype_, items_.size * depth_.size * cols_.size, workers_),
         c_(workspace, packs_c(op), dtype_, items_.size * rows_.size * cols_.size, workers_) {}
 
@@ -135,16 +138,21 @@ class Blocks {
       ahead.follow(op_.b.item(items.first), size_of(op_.dtype), lead);
       ahead.follow(c, size_of(op_.c_dtype), lead);
     }
-    for (int64_t k = 0; k < depth_.count; ++k) {
-      const Matrix a = input(part_of(op_.a, items.first, rows, depth_[k]), a_, items.size(), worker);
-      const Matrix b = input(part_of(op_.b, items.first, depth_[k], cols), b_, items.size(), worker);
-      BALLAST_CHOSEN_ISA(product_kernel)(
-          {{dtype_, items.size()}, op_.alpha, a, b, k == 0 ? op_.beta : kOne, sums, dtype_}, ahead);
-    }
+    const auto add = [&](const Gemm& term, Lookahead& fetching) {
+      for (int64_t k = 0; k < depth_.count; ++k) {
+        const Matrix a = input(part_of(term.a, items.first, rows, depth_[k]), a_, items.size(), worker);
+        const Matrix b = input(part_of(term.b, items.first, depth_[k], cols), b_, items.size(), worker);
+        BALLAST_CHOSEN_ISA(product_kernel)(
+            {{dtype_, items.size()}, term.alpha, a, b, k == 0 ? term.beta : kOne, sums, dtype_}, fetching);
+      }
+    };
+    add(op_, ahead);
+    if (Lookahead none; added_ != nullptr) add(*added_, none);
     if (c_) copy_here(dtype_, sums, op_.c_dtype, c, items.size());
   }
 
   const Gemm& op_;
+  const Gemm* added_;
   DType dtype_;
   Cut depth_, rows_, cols_, items_;
   int64_t blocks_;
@@ -190,6 +198,18 @@ void multiply_oriented(Workspace& workspace, const Gemm& op) {
 
 void multiply(Workspace& workspace, const Gemm& op) {
   is_better_transposed(op) ? multiply_oriented(workspace, transposed(op)) : multiply_oriented(workspace, op);
+}
+
+void multiply_both(Workspace& workspace, const Gemm& op, const Gemm& added) {
+  if (op.a.cols > kBlockDepth) {  // each may then be cut into parts
+    multiply(workspace, op);
+    multiply(workspace, added);
+  } else if (is_better_transposed(op)) {
+    const Gemm turned = transposed(added);
+    Blocks(workspace, transposed(op), &turned).run();
+  } else {
+    Blocks(workspace, op, &added).run();
+  }
 }
 
 void multiply_widened(Queue& queue, const Gemm& op) {

@@ -114,9 +114,11 @@ void CpuQueue::run(const RankK& op) {
   if (op.c.rows > kStructuredLeaf) return blocked::by_halving(*this, op, kStructuredLeaf);
   const bool hermitian = op.c.structure == Structure::hermitian;
   const auto primed = [hermitian](const Matrix& a) { return a.transposed().conjugated(hermitian); };
-  run_tiles(*this, {op, op.alpha, op.a, primed(op.b.value_or(op.a)), op.beta, op.c, op.dtype});
-  if (!op.b) return;
-  run_tiles(*this, {op, hermitian ? op.alpha.conjugate() : op.alpha, *op.b, primed(op.a), kOne, op.c, op.dtype});
+  const Gemm first{op, op.alpha, op.a, primed(op.b.value_or(op.a)), op.beta, op.c, op.dtype};
+  if (!op.b) return run_tiles(*this, first);
+  trace::note("kernel=tiled_gemm");
+  own::multiply_both(workspace(), first,
+                     {op, hermitian ? op.alpha.conjugate() : op.alpha, *op.b, primed(op.a), kOne, op.c, op.dtype});
 }
 
 void CpuQueue::run(const Trmm& op) { run_triangular(*this, op, false); }
