@@ -317,6 +317,22 @@ TEST(Shortcuts, ARunningSumHasTheTreeOfAnyScan) {
   }
 }
 
+// Tiles are wider from 256 rows of 1,024, for these dtypes but the last.
+TEST(Shortcuts, TilesOfAnyWidthCoverATransposedInput) {
+  for (const ballast_dtype dtype : {BALLAST_FLOAT16, BALLAST_FLOAT32, BALLAST_FLOAT64}) {
+    for (const Shape& shape : {Shape{255, 1024}, {256, 1023}, {256, 1024}, {301, 1111}}) {
+      const std::string pattern = support::dtype_name(dtype) + "((index(0) * 7 + index(1)) % 1999)";
+      const auto matrix = [&](const Shape& strides) {
+        return Array(support::full(cpu(), dtype, {shape[0] * shape[1]}, 1)).view(shape, strides);
+      };
+      const Array x = map({.map = "() => " + pattern, .outputs = {matrix({1, shape[0]})}})[0];
+      const Array y = map({.map = "x => -x", .inputs = {x}, .outputs = {matrix({shape[1], 1})}})[0];
+      EXPECT_TRUE(same_bits(y, map({.map = "y => -" + pattern, .inputs = {y}})[0]))
+          << pattern << testing::PrintToString(shape);
+    }
+  }
+}
+
 TEST(Shortcuts, OutputsLargerThanTheCacheAreWhole) {
   constexpr int64_t kSide = 2560;
   constexpr int64_t kCount = kSide * kSide;

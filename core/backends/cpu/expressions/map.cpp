@@ -10,6 +10,9 @@ namespace {
 
 constexpr int64_t kTileRows = 256;
 constexpr int64_t kTileCols = 64;
+constexpr int64_t kTileElements = 32768;
+// An output with rows this long may have wider tiles.
+constexpr int64_t kWideOutput = 1024;
 // Tasks meet at the edge of a cache line, whatever the size of an element.
 constexpr int64_t kTaskUnit = 64;
 
@@ -29,11 +32,20 @@ std::optional<int> transposed_axis(const Map& op) {
   return std::nullopt;
 }
 
-void map_in_tiles(const Map& op, int row_axis, int64_t cost) {
+// Memory takes short runs slowly, so large outputs of 2 or 4 bytes have wider tiles. A block must still span a chunk of
+// rows, to be transposed in vectors.
+int64_t tile_cols(const Map& op, int row_axis, int64_t block) {
+  const int64_t bytes = size_of(op.program.outputs[0]);
+  if (bytes > 4 || op.shape[row_axis] < kTileRows || op.shape.back() < kWideOutput) return kTileCols;
+  return std::clamp(block / kChunk, kTileCols, kTileCols * bytes);
+}
+
+void map_in_tiles(const Map& op, int row_axis, int64_t block, int64_t cost) {
   trace::note("kernel=map_tiled");
   Dims tile = Dims::filled(op.shape.rank(), 1);
-  tile[row_axis] = std::min(op.shape[row_axis], kTileRows);
-  tile.back() = std::min(op.shape.back(), kTileCols * std::max<int64_t>(kChunk / tile[row_axis], 1));
+  const int64_t cols = tile_cols(op, row_axis, block);
+  tile[row_axis] = std::min({op.shape[row_axis], kTileRows, kTileElements / cols});
+  tile.back() = std::min(op.shape.back(), cols * std::max<int64_t>(kChunk / tile[row_axis], 1));
   const Tiling tiling(op.shape, tile);
   const int64_t tasks = task_count(tiling.count(), 2 * cost * tile.product());
   for_each_range(tiling.count(), tasks, [&](int64_t first, int64_t end, int /*worker*/) {
@@ -51,7 +63,8 @@ void map_in_tiles(const Map& op, int row_axis, int64_t cost) {
 
 void CpuQueue::run(const Map& op) {
   Machine& machine = Machine::prepare(op, Role::map, op.shape.rank());
-  if (const std::optional<int> axis = transposed_axis(op)) return map_in_tiles(op, *axis, machine.cost());
+  if (const std::optional<int> axis = transposed_axis(op))
+    return map_in_tiles(op, *axis, machine.block(), machine.cost());
   const int64_t size = op.shape.product();
   const int64_t units = ceil_div(size, kTaskUnit);
   const int64_t tasks = task_count(units, machine.cost() * kTaskUnit);
