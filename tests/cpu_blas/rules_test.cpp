@@ -73,6 +73,13 @@ TEST(CpuRules, SixteenBitPanels) {
 TEST(CpuRules, SymmetricOperands) {
   expect_conformance({"symm", "hemm", "syrk", "herk", "her2k"},
                      {{64, 64, 9, 2}, {65, 65, 9, 2}, {32, 129, 129}, {5, 5, 9000}});
+  // Both products share a pass over c up to a depth of 256.
+  expect_conformance({"syr2k", "her2k"}, {{9, 9, 256}, {9, 9, 257}, {7, 7, 3, 50}});
+}
+
+// From 6 MiB in an operand.
+TEST(CpuRules, BatchesThatArePrefetched) {
+  expect_conformance({"gemm", "symm", "syr2k", "trsm"}, {{6, 6, 6, 22'000}, {14, 14, 14, 4100}}, {BALLAST_FLOAT64});
 }
 
 TEST(CpuRules, Triangles) {
