@@ -34,7 +34,7 @@ std::vector<T> along_rows(Routine routine, const Array& x) {
 // the end. They start with one element to spare, so that the rest is not aligned.
 template <class T, class F>
 void for_each_placing(T usual, T runner_up, T winner, F f) {
-  for (const int64_t n : {1, 3, 15, 16, 33, 64, 95, 96, 257, 700, 4097, 600'001}) {
+  for (const int64_t n : {1, 3, 15, 16, 33, 64, 95, 96, 127, 128, 257, 700, 4097, 600'001}) {
     for (const int64_t place : {int64_t{0}, int64_t{17}, int64_t{255}, int64_t{256}, n / 3, n * 5 / 6, n - 1}) {
       if (place >= n) continue;
       SCOPED_TRACE(testing::Message() << +winner << " at " << place << " of " << n);

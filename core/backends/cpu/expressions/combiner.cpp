@@ -171,10 +171,10 @@ bool Combiner::prepare_sequences(int lanes) {
          });
 }
 
-void Combiner::fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const {
+void Combiner::fold_sequences(Items totals, const Routine& map, const Rows& rows) const {
   for (size_t i = 0; i < size(); ++i) {
     const Part& part = parts_[i];
-    part.of_sequences(address(totals, i), map.result(part.terms[0]), map.result(part.terms[1]), length, count);
+    part.of_sequences(address(totals, i), map.result(part.terms[0]), map.result(part.terms[1]), rows);
   }
 }
 

@@ -69,8 +69,8 @@ class Combiner {
   void fold(Items lanes, Items items, const Rows& rows);
   // The same for the block of terms that `map` has just computed.
   void fold(Items lanes, const Routine& map, const Rows& rows);
-  // The total of each of `count` sequences of `length` terms, which `map` has just computed.
-  void fold_sequences(Items totals, const Routine& map, int64_t length, int64_t count) const;
+  // The total of each row of the terms that `map` has just computed.
+  void fold_sequences(Items totals, const Routine& map, const Rows& rows) const;
   // The second step of a Pass, where each of `filled` lanes is `width` wide.
   void halve(Items lanes, int64_t filled, int64_t width);
 

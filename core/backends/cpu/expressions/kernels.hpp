@@ -95,8 +95,8 @@ using FoldKernel = void (*)(void* lanes, const void* a, const void* b, const Row
 // The same for one row of terms, whose operands may lie in steps.
 using LineFold = void (*)(void* lanes, Line a, Line b, int64_t width, bool fresh);
 
-// A whole Pass of one tile for each of `count` sequences of `length` terms, which follow each other.
-using SequenceKernel = void (*)(void* totals, const void* a, const void* b, int64_t length, int64_t count);
+// A whole Pass of one tile for each row of terms, which is a sequence of its own.
+using SequenceKernel = void (*)(void* totals, const void* a, const void* b, const Rows& rows);
 
 // Kernels for one accumulator component that a single operation combines. They take any count.
 struct FoldKernels {
@@ -113,6 +113,7 @@ enum class SearchKey : uint8_t { value, magnitude, negated_magnitude, truth };
 
 // The first NaN so far, or else the first extreme key.
 struct Leader {
+  int32_t lead;           // as in Rows
   bool is_located;        // or else only the key is wanted
   bool is_final = false;  // no later key could beat it
   int64_t position = -1;  // negative until there is one

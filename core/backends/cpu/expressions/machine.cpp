@@ -174,7 +174,7 @@ void Machine::bind(const ExpressionOp& op, Role role, int output_rank) {
   prefetches_ = streams_ = false;
   const int64_t elements = op.shape.product();
   if (role != Role::reduce && elements > cached_elements_) stream_outputs(op);
-  looks_ahead_ = elements > kFewElements && (map_.length() == 0 || norm_);
+  looks_ahead_ = elements > kFewElements && (map_.length() == 0 || reads_exactly_);
   if (role != Role::scan && op.shape.rank() == 1 && elements > kFewElements) plan_prefetching(role, elements);
   map_.start(op.scalars, elements);
   if (!combiner_) return;
@@ -228,8 +228,13 @@ void Machine::fold(Items lanes, int64_t start, int64_t width, int64_t height, bo
   combiner_->fold(lanes, map_, rows);
 }
 
+int64_t Machine::long_row() const {
+  if (!combiner_->is_interpreted()) return 128;
+  return search_ ? 96 : 1024;
+}
+
 bool Machine::prepare_rows(Pass pass, int64_t length) {
-  if (search_) return length >= kShortestSearch && (index() == nullptr || index()->ascends_in_rows_of(length));
+  if (search_) return length >= long_row() && (index() == nullptr || index()->ascends_in_rows_of(length));
   return length <= block_ && !norm_ && combiner_->prepare_sequences(pass.lanes);
 }
 
@@ -249,7 +254,7 @@ void Machine::reduce_rows(int64_t first, int64_t end, int64_t length) {
       const int64_t rows = std::min(most, count - done);
       set_inputs(start, rows * length, folds_exactly_ ? rows * length : padded(rows * length));
       map_.run(rows * length);
-      combiner_->fold_sequences(totals + done, map_, length, rows);
+      combiner_->fold_sequences(totals + done, map_, {length, rows, true, lead()});
     }
     finish(totals, first, count);
   }
@@ -264,7 +269,7 @@ Items Machine::evaluate(int64_t start, int64_t count, int64_t reach) {
 
 bool Machine::search(int64_t start, int64_t end, Items result) {
   const auto& [kernel, index_input, keyed_input] = *search_;
-  Leader leader{.is_located = index_input.has_value()};
+  Leader leader{.lead = looks_ahead_ ? int32_t{kLead} : 0, .is_located = index_input.has_value()};
   for (int64_t at = start, count = 0; at < end && !leader.is_final; at += count) {
     count = next_block(end - at);
     set_inputs(at, count, reads_exactly_ ? count : padded(count), index_input ? 1U << *index_input : 0);

@@ -48,8 +48,7 @@ class Machine {
 
   // Whether a block that spans rows of the window costs no more copying than blocks within rows.
   [[nodiscard]] bool inputs_are_flat() const { return std::ranges::all_of(inputs_, &Port::is_flat); }
-  [[nodiscard]] bool is_search() const { return search_.has_value(); }
-  [[nodiscard]] bool can_search() const { return is_search() && (index() == nullptr || index()->ascends()); }
+  [[nodiscard]] bool can_search() const { return search_ && (index() == nullptr || index()->ascends()); }
   void frame_inputs(const Window& window, int first_axis);
   void frame_outputs(const Window& window, int first_axis);
 
@@ -57,6 +56,8 @@ class Machine {
   Items evaluate(int64_t start, int64_t count, int64_t reach);
   // Maps a block of a Reduce's inputs, and folds it as Combiner::fold does.
   void fold(Items lanes, int64_t start, int64_t width, int64_t height, bool fresh);
+  // A row on its own must repay the narrow steps at the top of its tree, so shorter ones go side by side.
+  [[nodiscard]] int64_t long_row() const;
   // Whether `reduce_rows` takes a Reduce of one pass, whose sequences have that length.
   bool prepare_rows(Pass pass, int64_t length);
   // Writes outputs [first, end) of such a Reduce.

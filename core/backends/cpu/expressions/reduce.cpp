@@ -46,9 +46,7 @@ int64_t choose_width(const Plan& plan, Machine& machine, bool across) {
     // Several short runs of columns are gathered together only while that stays in the cache.
     return std::min(most, std::max(op.shape[op.kept_rank - 1], kGatheredElements / plan.length));
   }
-  // A row on its own must repay the narrow steps at the top of its tree.
-  const int64_t long_row = machine.is_search() ? kShortestSearch : machine.combiner().is_interpreted() ? 1024 : 128;
-  if (plan.length >= long_row && op.passes[0].lanes >= kChunk) return 1;
+  if (plan.length >= machine.long_row() && op.passes[0].lanes >= kChunk) return 1;
   return std::clamp(padded(kGatheredElements / plan.length), kChunk, most);
 }
 

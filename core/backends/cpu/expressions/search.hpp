@@ -6,9 +6,6 @@
 
 namespace ballast::cpu {
 
-// Shorter rows are quicker searched side by side.
-inline constexpr int64_t kShortestSearch = 96;
-
 // An arg-max or arg-min, however its combiner is written: the first NaN wins, else the first extreme value. That order
 // is total, so every tree gives the same result, and a search gives it without carrying an index in each lane, and ends
 // at a value that none can beat. The same holds for an extreme of integers, and for whether any or all are true.

@@ -75,7 +75,7 @@ auto extreme_lane(typename S::Vector lanes) {
 
 // NaN if any key is.
 template <class S, SearchKey kKey, bool kGreatest, class T>
-T extreme_of(const T* values, int64_t count) {
+T extreme_of(const T* values, int64_t count, int64_t lead) {
   const auto first = key_of<kKey>(S::load(values));
   std::array lanes{first, first, first, first};
   const auto take = [&](int k, int64_t at) {
@@ -86,7 +86,7 @@ T extreme_of(const T* values, int64_t count) {
   auto nans = is_nan(first) | take(1, count - S::kLanes);
   int64_t at = first_aligned<S>(values);
   for (; at + 4 * S::kLanes <= count; at += 4 * S::kLanes) {
-    prefetch<4 * sizeof first>(values + at, kLead);
+    prefetch<4 * sizeof first>(values + at, lead);
     nans |= take(0, at) | take(1, at + S::kLanes) | take(2, at + 2 * S::kLanes) | take(3, at + 3 * S::kLanes);
   }
   for (; at + S::kLanes < count; at += S::kLanes) nans |= take(0, at);
@@ -97,12 +97,12 @@ T extreme_of(const T* values, int64_t count) {
 
 // -1 if there is none.
 template <class S, class T, class Matches>
-int64_t first_match(const T* values, int64_t count, Matches matches) {
+int64_t first_match(const T* values, int64_t count, int64_t lead, Matches matches) {
   const auto test = [&](int64_t at) { return matches(S::load(values + at)); };
   int64_t at = 0;
   if (true_bytes(test(0)) == 0) {
     for (at = first_aligned<S>(values); at + 4 * S::kLanes <= count; at += 4 * S::kLanes) {
-      prefetch<4 * S::kLanes * sizeof(T)>(values + at, kLead);
+      prefetch<4 * S::kLanes * sizeof(T)>(values + at, lead);
       if (true_bytes(test(at) | test(at + S::kLanes) | test(at + 2 * S::kLanes) | test(at + 3 * S::kLanes)) != 0) break;
     }
   }
@@ -118,15 +118,15 @@ void search(const void* memory, int64_t position, int64_t count, Leader& leader)
   using Limits = std::numeric_limits<T>;
   const auto* values = static_cast<const T*>(memory);
   with_vectors_within<T>(count, [&]<class S>(S /*width*/) {
-    T key = extreme_of<S, kKey, kGreatest>(values, count);
+    T key = extreme_of<S, kKey, kGreatest>(values, count, leader.lead);
     const T best = load_element<T>(&leader.key);
     if (leader.position >= 0 && (kGreatest ? key <= best : key >= best)) return;
     leader.is_final = Limits::is_integer ? key == (kGreatest ? Limits::max() : Limits::min()) : std::isnan(key);
     leader.position = position;
     if (leader.is_located) {
       const auto equals_key = [key](auto some) { return key_of<kKey>(some) == key; };
-      const int64_t at = std::isnan(key) ? first_match<S>(values, count, is_nan<typename S::Vector>)
-                                         : first_match<S>(values, count, equals_key);
+      const int64_t at = std::isnan(key) ? first_match<S>(values, count, 0, is_nan<typename S::Vector>)
+                                         : first_match<S>(values, count, 0, equals_key);
       leader.position += at;
       key = key_of<kKey>(values[at]);  // a zero or a NaN matches others with different bits
     }
@@ -138,7 +138,7 @@ void search(const void* memory, int64_t position, int64_t count, Leader& leader)
 template <bool kWanted>
 void search_truths(const void* memory, int64_t position, int64_t count, Leader& leader) {
   const int64_t at = with_vectors_within<uint8_t>(count, [&]<class S>(S /*width*/) {
-    return first_match<S>(static_cast<const uint8_t*>(memory), count,
+    return first_match<S>(static_cast<const uint8_t*>(memory), count, leader.lead,
                           [](auto bytes) { return kWanted ? bytes != 0 : bytes == 0; });
   });
   leader.is_final = at >= 0;

@@ -32,7 +32,9 @@ typename S::Vector last_lanes(typename S::Vector lanes, int64_t count) {
 
 // No sequence is shorter than kLanes.
 template <class T, class Combine, class Term, int kLanes>
-void fold_sequences(void* totals, const void* first, const void* second, int64_t length, int64_t count) {
+void fold_sequences(void* totals, const void* first, const void* second, const Rows& rows) {
+  const int64_t length = rows.width;
+  const int64_t lead = rows.lead;
   constexpr int kBytes = std::min<int>(kLanes * sizeof(T), kVectorBytes);
   using S = Simd<T, kBytes>;
   constexpr int kVectors = kLanes / S::kLanes;
@@ -45,24 +47,24 @@ void fold_sequences(void* totals, const void* first, const void* second, int64_t
 
   const auto* a = static_cast<const T*>(first);
   const auto* b = static_cast<const T*>(second);
-  for (T* total = static_cast<T*>(totals); count > 0; --count, ++total, a += length, b += length) {
-    const auto term = [=](int64_t at, int vector) {
-      return Term{}(S::load(a + at + vector * S::kLanes), S::load(b + at + vector * S::kLanes));
-    };
-    // Nothing may follow the last sequence, so its odd terms are moved down from a vector that ends with them.
-    const auto odd_terms = count > 1 ? term(length - odd, 0) : last_lanes<S>(term(length - S::kLanes, 0), odd);
+  const auto term = [&](int64_t at) { return Term{}(S::load(a + at), S::load(b + at)); };
+  // `odd_terms` stands in for `term` where the sequence ends within a vector.
+  const auto total_of = [&](auto odd_terms) __attribute__((always_inline)) {
     typename S::Vector lanes[kVectors];
+    prefetch<kLanes * sizeof(T)>(a, lead);
 #pragma GCC unroll 32
-    for (int v = 0; v < kVectors; ++v) lanes[v] = term(0, v);
+    for (int v = 0; v < kVectors; ++v) lanes[v] = term(v * S::kLanes);
     for (int64_t at = kLanes; at < whole; at += kLanes) {
+      prefetch<kLanes * sizeof(T)>(a + at, lead);
 #pragma GCC unroll 32
-      for (int v = 0; v < kVectors; ++v) lanes[v] = Combine{}(lanes[v], term(at, v));
+      for (int v = 0; v < kVectors; ++v) lanes[v] = Combine{}(lanes[v], term(at + v * S::kLanes));
     }
 #pragma GCC unroll 32
     for (int v = 0; v < kVectors; ++v) {
       if (v * S::kLanes >= rest) break;
       const bool is_whole = (v + 1) * S::kLanes <= rest;
-      const auto further = Combine{}(lanes[v], is_whole ? term(whole, v) : odd_terms);
+      const int64_t at = whole + v * S::kLanes;
+      const auto further = Combine{}(lanes[v], is_whole ? term(at) : odd_terms(at));
       lanes[v] = is_whole ? further : is_odd ? further : lanes[v];
     }
 #pragma GCC unroll 5
@@ -70,8 +72,13 @@ void fold_sequences(void* totals, const void* first, const void* second, int64_t
 #pragma GCC unroll 16
       for (int v = 0; v < half; ++v) lanes[v] = Combine{}(lanes[v], lanes[v + half]);
     }
-    *total = halve_within<T, Combine, kBytes>(lanes[0]);
-  }
+    return halve_within<T, Combine, kBytes>(lanes[0]);
+  };
+  auto* total = static_cast<T*>(totals);
+  for (int64_t count = rows.count; count > 1; --count, a += length, b += length) *total++ = total_of(term);
+  // Nothing may follow the last sequence, so its odd terms are moved down from a vector that ends with them.
+  const auto moved = last_lanes<S>(term(length - S::kLanes), odd);
+  *total = total_of([moved](int64_t /*at*/) { return moved; });
 }
 
 template <class T, int kLanes = 4, class Combine, class Term>
