@@ -116,7 +116,8 @@ void reduce(Invocation& call, Values identity, Axes axes, bool keepdims) {
 
 }  // namespace
 
-std::vector<Array> map(Stream* stream, std::string_view text, Values inputs, Values captures, Outputs outputs) {
+[[gnu::flatten]] std::vector<Array> map(Stream* stream, std::string_view text, Values inputs, Values captures,
+                                        Outputs outputs) {
   Invocation call(stream, Mode::map, {text, {}, {}, {}, captures, {}}, inputs, outputs);
   const Dims& shape = call.input_shape(first_of(outputs));
   call.bind_scalars(0);
@@ -142,7 +143,7 @@ void reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, Numbers&
   reduce(call, fold.identity, axes, false);
 }
 
-Made reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, bool keepdims, Target target) {
+[[gnu::flatten]] Made reduce(Stream* stream, const Fold& fold, Values inputs, Axes axes, bool keepdims, Target target) {
   if (target.host != nullptr) {
     Numbers results;
     reduce(stream, fold, inputs, axes, results);
