@@ -2,7 +2,7 @@ ballast_add_backend(cpu)
 
 # Each *.isa.cpp is compiled once an instruction set: see isa.hpp. The back end's own target holds the baseline.
 file(GLOB_RECURSE isa_sources CONFIGURE_DEPENDS *.isa.cpp)
-set(isa_options -fno-math-errno -fno-trapping-math -fopenmp-simd)
+set(isa_options -fno-math-errno -fno-trapping-math -fopenmp-simd -falign-loops=64)
 if(NOT BALLAST_SANITIZE)
   list(PREPEND isa_options -O3)
 endif()
