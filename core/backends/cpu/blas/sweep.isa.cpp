@@ -38,8 +38,11 @@ struct Triangle {
     const int64_t last = step.last;
     const T* a = step.a + row * a_down;
     T* b = step.b;
+    // A triangle of one tile has no Lookahead, and at some addresses the processor's prefetcher loses a large one.
+    const int64_t lead = step.items > 1 && op.a.rows == kRows ? kLead / 4 : 0;
     for (int64_t items = step.items; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride) {
       if (ahead.is_active()) ahead.step();
+      if constexpr (kVectors == 1 && kRows * kRows * sizeof(T) >= 256) prefetch<1>(a, lead);
       Sums tile{last};
       tile.add_products(row, b, b_down, a, a_across, a_down, turn);
       const auto line = [&](int i) { return b + (row + i) * b_down; };
