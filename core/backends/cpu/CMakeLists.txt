@@ -2,11 +2,14 @@ ballast_add_backend(cpu)
 
 # Each *.isa.cpp is compiled once an instruction set: see isa.hpp. The back end's own target holds the baseline.
 file(GLOB_RECURSE isa_sources CONFIGURE_DEPENDS *.isa.cpp)
-set(isa_options -fno-math-errno -fno-trapping-math -fopenmp-simd -falign-loops=64)
+set(isa_options -fno-math-errno -fno-trapping-math -fopenmp-simd)
 if(NOT BALLAST_SANITIZE)
   list(PREPEND isa_options -O3)
 endif()
 set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "${isa_options}")
+# These have loops of a few instructions, which are a fifth slower where they straddle a cache line.
+file(GLOB short_loops CONFIGURE_DEPENDS expressions/*.isa.cpp)
+set_property(SOURCE ${short_loops} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
 
 function(ballast_add_isa name)
   add_library(ballast_cpu_${name} OBJECT ${isa_sources})
