@@ -132,13 +132,14 @@ TEST_P(KnownMatrixFaults, ComplexPivotsOfAnySizeDivide) {
   }
 }
 
-TEST_P(KnownMatrixFaults, SubnormalComplexNumbersDivideAccurately) {
+// The residual is within half the spacing of subnormals.
+TEST_P(KnownMatrixFaults, SubnormalComplexNumbersDivideStably) {
   if (figure(device(), BALLAST_DEVICE_KEEPS_SUBNORMALS) == 0) GTEST_SKIP() << "the device flushes subnormals";
   const Number pivot = rounded(BALLAST_COMPLEX64, {-0.006180074, 0.003170732});
   const Number value = rounded(BALLAST_COMPLEX64, {-1.01884e-40, 7.234e-41});
   const Array b = filled({1, 1}, value, BALLAST_COMPLEX64);
   lower_trsm(filled({1, 1}, pivot, BALLAST_COMPLEX64), b);
-  EXPECT_TRUE(holds(b, {value / pivot}, 4e-6));
+  EXPECT_LE(std::abs(download_numbers(b)[0] * pivot - value), 0x1p-150);
 }
 
 TEST_P(KnownMatrixFaults, IllConditionedSolvesAreBackwardStable) {

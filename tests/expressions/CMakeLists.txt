@@ -14,3 +14,7 @@ add_executable(expression_digests digests.cpp)
 target_link_libraries(expression_digests PRIVATE expression_trials)
 add_test(NAME expressions_on_any_threads COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:expression_digests>" -P
                                                  "${CMAKE_CURRENT_SOURCE_DIR}/SameOnAnyThreads.cmake")
+
+add_executable(program_cache cache_test.cpp)
+target_link_libraries(program_cache PRIVATE ballast_core GTest::gtest_main)
+add_test(NAME program_cache COMMAND program_cache --gtest_brief=1)

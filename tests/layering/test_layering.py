@@ -1,6 +1,7 @@
 """Includes point one way, and a vendor's or the system's headers stand only where they belong."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,17 @@ def test_every_include_is_allowed():
 )
 def test_a_stray_include_would_be_found(file, header):
     assert not may_include(Path(file), header)
+
+
+# The linker would silently merge the inline members of two such types.
+def test_no_two_headers_define_one_type():
+    homes = defaultdict(list)
+    for header in (file for top in ("capi", "core") for file in (ROOT / top).rglob("*.hpp")):
+        namespace = ""
+        for line in header.read_text("utf-8").splitlines():
+            if opened := re.match(r"namespace (\S+) \{", line):
+                namespace = opened[1]
+            elif defined := re.match(r"(?:struct|class|enum class) (\w+) .*\{", line):
+                homes[namespace, defined[1]].append(header.name)
+    assert len(homes) > 100
+    assert {name: headers for name, headers in homes.items() if len(headers) > 1} == {}
