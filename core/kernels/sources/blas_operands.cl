@@ -63,7 +63,7 @@ DEVICE Value read_stored(GLOBAL Input* p, Layout a) { return conjugate_if(has(a,
 DEVICE Value element(GLOBAL Input* start, Layout a, i64 i, i64 j) {
   if (is_stored(a, i, j)) {
     const Value v = read_stored(start + position(a, i, j), a);
-    return i == j && has(a, HERMITIAN) ? real_only(v) : v;
+    return real_if(i == j && has(a, HERMITIAN), v);
   }
   if (has(a, MIRRORED) && is_stored(a, j, i)) {
     return conjugate_if(has(a, HERMITIAN), read_stored(start + position(a, j, i), a));
@@ -71,15 +71,14 @@ DEVICE Value element(GLOBAL Input* start, Layout a, i64 i, i64 j) {
   return i == j && has(a, UNIT_DIAGONAL) ? ONE : ZERO;
 }
 
-// alpha * sum + beta * old
-DEVICE Output blended(Value alpha, Value sum, Value beta, Value old, bool is_real) {
-  Value v = scaled(alpha, sum);
-  if (!equals(beta, 0)) v = plus(v, scaled(beta, is_real ? real_only(old) : old));
-  return to_output(is_real ? real_only(v) : v);
-}
+// alpha * sum + beta * old. A macro, so that beta 0 skips the read of `old` by a branch: as a masked load it is slow.
+#define BLENDED(alpha, sum, beta, old, is_real) \
+  stored_as(is_real,                            \
+            equals(beta, 0) ? scaled(alpha, sum) : plus(scaled(alpha, sum), scaled(beta, real_if(is_real, old))))
+DEVICE Output stored_as(bool is_real, Value v) { return to_output(real_if(is_real, v)); }
 
 DEVICE void blend(GLOBAL Output* p, Value alpha, Value sum, Value beta, bool is_real) {
-  *p = blended(alpha, sum, beta, equals(beta, 0) ? ZERO : read_output(p), is_real);
+  *p = BLENDED(alpha, sum, beta, read_output(p), is_real);
 }
 
 // Where a product's sums go: into c, or where the sums are cut into parts, into `partials` for fold_partials.cl.

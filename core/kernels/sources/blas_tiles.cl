@@ -49,7 +49,7 @@ DEVICE void put(LOCAL Value* to, Tile tile, Layout layout, Spot spot, Input inpu
     to[spot.at] = v;
   } else if (is_stored(layout, spot.row, spot.col)) {
     to[spot.at + (spot.col - spot.row) * (tile.row_pitch - tile.col_pitch)] = conjugate_if(has(layout, HERMITIAN), v);
-    to[spot.at] = is_real(tile, layout, spot) ? real_only(v) : v;
+    to[spot.at] = real_if(is_real(tile, layout, spot), v);
   }
 }
 
@@ -109,8 +109,6 @@ DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output
                        Value alpha, Value beta) {
   FOR_EACH_CHUNK(tile, slot) {
     const Spot spot = SPOT(tile, slot);
-    const Output zero = {0};
-    UNROLL for (i32 o = 0; o < tile.chunk; ++o) held[slot + o] = zero;
     if (counts(tile, layout, spot) && !equals(beta, 0)) LOAD_CHUNK(tile, held + slot, start + spot.offset)
   }
   FOR_EACH_CHUNK(tile, slot) {
@@ -118,7 +116,7 @@ DEVICE void blend_tile(Output* held, LOCAL Value* from, Tile tile, GLOBAL Output
     if (!counts(tile, layout, spot)) continue;
     UNROLL for (i32 o = 0; o < tile.chunk; ++o) {
       held[slot + o] =
-          blended(alpha, from[spot.at + o], beta, from_output(held[slot + o]), is_real(tile, layout, spot));
+          BLENDED(alpha, from[spot.at + o], beta, from_output(held[slot + o]), is_real(tile, layout, spot));
     }
     if (tile.chunk > 1) {
       store4((GLOBAL float*)(start + spot.offset), (const float*)(held + slot));

@@ -70,6 +70,8 @@ DEVICE Value divided(Value a, Value b) { return a / b; }
 #define ZERO value_of(0, 0)
 #define ONE value_of(1, 0)
 
+DEVICE Value real_if(bool apply, Value v) { return apply ? real_only(v) : v; }
+
 #ifdef FROM_NARROW
 typedef u16 Input;
 DEVICE Value from_input(Input v) { return FROM_NARROW(v); }
