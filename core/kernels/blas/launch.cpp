@@ -18,11 +18,6 @@ constexpr int64_t kMostLoneThreads = 4096;
 // The parts that one thread adds.
 constexpr int64_t kBundle = 64;
 
-template <class Text>
-std::string define(std::string_view macro, const Text& text) {
-  return concat("#define ", macro, ' ', text, '\n');
-}
-
 std::string source_of(const Specialisation& variant, int threads) {
   const bool is_double = real_part(variant.input) == DType::float64;
   std::string text =

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 
 #include "base/checked.hpp"
 #include "kernels/blas/kernels.hpp"
@@ -17,10 +16,6 @@ struct Tiling {
 // A product with fewer tiles than this leaves a large GPU idle, so its k is split.
 constexpr int64_t kTilesToFill = 256;
 
-int64_t power_of_two_from(int64_t value) {
-  return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max<int64_t>(value, 4))));
-}
-
 // A patch is eight vector registers of 32 bytes.
 Tiling processor_tiling(int64_t bytes) {
   return {512 / bytes, 112, bytes == 4 ? 32 : bytes == 8 ? 16 : 8, 64 / bytes, 4, 64 / bytes};
@@ -36,9 +31,9 @@ Tiling square_tiling(const Result& result) {
 // Neighbouring threads take neighbouring rows, or runs of four where a patch has many.
 Tiling narrow_tiling(const Result& result, int64_t k) {
   const int64_t bytes = value_bytes(result.input);
-  const int64_t width = power_of_two_from(std::min(result.c.rows, result.c.cols));
+  const int64_t width = std::max<int64_t>(power_of_two_from(std::min(result.c.rows, result.c.cols)), 4);
   const int64_t length = bytes == 16 ? 128 : 256;
-  const int64_t depth = std::min<int64_t>(power_of_two_from(k), 8);
+  const int64_t depth = std::clamp<int64_t>(power_of_two_from(k), 4, 8);
   const int64_t own_m = width >= 16 ? 4 : 1;
   const int64_t own_n = width * length / 256 / own_m;
   if (result.c.rows > result.c.cols) return {length, width, depth, own_m, own_n, 1};

@@ -1,11 +1,11 @@
 #include "kernels/blas/tile.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/checked.hpp"
 #include "base/text.hpp"
 #include "kernels/blas/launch.hpp"
+#include "kernels/sources.hpp"
 
 namespace ballast::kernels {
 namespace {
@@ -13,10 +13,6 @@ namespace {
 constexpr int64_t kBanks = 32;
 // A thread has this much in flight, which with half of a GPU's threads resident covers its memory's latency.
 constexpr int64_t kThreadBytes = 128;
-
-int64_t odd_multiple_from(int64_t least, int64_t unit) { return (ceil_div(least, unit) | 1) * unit; }
-
-int64_t power_of_two_from(int64_t value) { return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(value))); }
 
 // Four floats, where every line of every tile starts and ends on a multiple of that.
 int64_t chunk_of(const Limits& limits, const Operand& a, DType dtype, bool down_columns, int64_t length) {
@@ -29,6 +25,8 @@ int64_t chunk_of(const Limits& limits, const Operand& a, DType dtype, bool down_
 }
 
 }  // namespace
+
+int64_t odd_multiple_from(int64_t least, int64_t unit) { return (ceil_div(least, unit) | 1) * unit; }
 
 int tile_threads(const KernelQueue& queue) { return std::min(blas_threads(queue), kTileThreads); }
 
@@ -45,7 +43,7 @@ Tile::Tile(std::string_view name, const KernelQueue& queue, const Operand& a, DT
       line_pitch(down_columns || threads == 1 ? rows : cols),
       item_room(rows * cols) {}
 
-// Multiples of an odd number of chunks fall on different banks. Items follow on where one item's threads leave off.
+// Items follow on where one item's threads leave off.
 void Tile::spread(int64_t lines_abreast, int64_t elements_abreast) {
   if (threads == 1) return;
   if (lines_abreast > 1) line_pitch = odd_multiple_from(line_pitch, chunk);
@@ -78,8 +76,8 @@ std::string Tile::definitions() const {
   std::string list;
   for (const int64_t number : numbers()) list += concat(number, ", ");
   const int64_t share = threads > 1 ? round_up(ceil_div(items * rows * cols, threads), chunk) : 1;
-  return concat("#define ", name, "_TILE {", list, "}\n#define ", name, "_ROOM ", round_up(room(), 4), "\n#define ",
-                name, "_SHARE ", share, '\n');
+  return define(concat(name, "_TILE"), concat('{', list, '}')) + define(concat(name, "_ROOM"), round_up(room(), 4)) +
+         define(concat(name, "_SHARE"), share);
 }
 
 // Work for whole turns of the group, unless one turn would be far too much to hold.

@@ -17,6 +17,9 @@ int tile_threads(const KernelQueue& queue);
 // The bytes of local memory for a job of several items, padding and all. Every device has somewhat more.
 inline constexpr int64_t kTileRoom = 30 << 10;
 
+// A pitch whose multiples fall on different banks, for accesses of `unit` elements.
+int64_t odd_multiple_from(int64_t least, int64_t unit);
+
 // What one job takes of a full operand, and how that lies in local memory: the Tile of sources/blas_tiles.cl.
 // A group keeps the operand's own order, so that moving a tile is all but a plain copy. A lone thread keeps columns
 // contiguous, since it vectorises down them.

@@ -6,9 +6,6 @@
 namespace ballast::kernels {
 namespace {
 
-// The most columns of an item that one job of sources/small_triangle.cl takes.
-constexpr int64_t kWidest = 32;
-
 // An upper triangle, numbered backwards, is a lower one.
 Operand as_lower(const Matrix& a) { return a.uplo == Uplo::upper ? Operand(a).reversed() : Operand(a); }
 
@@ -61,13 +58,12 @@ void apply_small_triangles(KernelQueue& queue, const TriangleWork& work) {
   const Operand a = as_lower(work.a);
   const Operand b = Operand(work.b).transposed();
   const int64_t n = a.rows;
-  const int64_t width = std::min(b.rows, kWidest);
+  const int64_t width = std::min(b.rows, kSmall);
 
   Tile tile("B", queue, b, work.dtype, width, n);
   tile.spread(tile.down_columns ? 1 : width, tile.down_columns ? width : 1);
   // Threads of several items read the same place of their triangles, 16 bytes at a time.
-  const int64_t chunk = 16 / bytes;
-  const int64_t pitch = (ceil_div(n * (n + 1) / 2, chunk) | 1) * chunk;
+  const int64_t pitch = odd_multiple_from(n * (n + 1) / 2, 16 / bytes);
   const int64_t items = std::min(items_per_job(threads, (n * width + pitch) * bytes, width),
                                  std::max<int64_t>(1, kTileRoom / bytes / (tile.item_room + pitch)));
   tile.set_items(items, b);

@@ -79,8 +79,7 @@ void update(KernelQueue& queue, const RankUpdate& op) {
 
   const int64_t threads = blas_threads(queue);
   const int64_t own = threads > 1 ? 4 : 1;
-  const auto lanes =
-      static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::min(threads, ceil_div(a.rows, own)))));
+  const int64_t lanes = power_of_two_from(std::min(threads, ceil_div(a.rows, own)));
   const int64_t span = 4096;
   launch(queue, {"rank_update.cl", op.dtype, op.dtype, {{"OWN", own}}},
          ceil_div(op.batch * a.cols * ceil_div(a.rows, span) * lanes, threads), op.batch, a.rows, a.cols, a, op.alpha,

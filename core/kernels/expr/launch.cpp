@@ -34,11 +34,6 @@ int64_t most_groups(const Limits& limits, const Variant& variant) {
   return limits.is_gpu ? std::numeric_limits<int32_t>::max() : int64_t{1} << 15;
 }
 
-template <class Value>
-std::string define(std::string_view name, const Value& value) {
-  return concat("#define ", name, ' ', value, '\n');
-}
-
 // Lists of the form X(name, track, type, parts, form).
 std::string operand_lists(const Program& program, int reads, uint32_t turned_inputs, bool packs) {
   const auto entry = [&](std::string_view role, size_t number, size_t track, DType dtype) {

@@ -33,7 +33,7 @@ KERNEL(THREADS)
       }
       UNROLL for (i32 o = 0; o < OWN; ++o) {
         const i64 i = i0 + o * lanes;
-        if (i < end) column[i] = i == real_row ? real_only(updated[o]) : updated[o];
+        if (i < end) column[i] = real_if(i == real_row, updated[o]);
       }
     }
   }

@@ -75,7 +75,7 @@ KERNEL(THREADS)
         write_output(to_corner + slot * to.batch_stride + r * to.row_stride + q * to.col_stride, v);
       } else if (is_stored(to, i0 + r, j0 + q)) {
         const bool is_real = i0 + r == j0 + q && has(to, HERMITIAN);
-        write_output(START_OF(target, first + slot) + position(to, i0 + r, j0 + q), is_real ? real_only(v) : v);
+        write_output(START_OF(target, first + slot) + position(to, i0 + r, j0 + q), real_if(is_real, v));
       }
     }
   }
