@@ -123,7 +123,7 @@ class Blocks {
 
   // Nearly enough for the processor's own prefetcher, which costs no instructions.
   [[nodiscard]] bool moves_in_order() const {
-    return depth_.size <= kShallow || largest_bytes() <= kInOrderBytes * (rows_.size % 8 == 0 ? 4 : 3) / 3;
+    return largest_bytes() <= kInOrderBytes * (rows_.size % 8 == 0 ? 4 : 3) / 3;
   }
 
   void run_block(Range items, Range rows, Range cols, int worker) const {

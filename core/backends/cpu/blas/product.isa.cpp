@@ -6,21 +6,20 @@ namespace {
 
 template <class T>
 struct Product {
-  // A row of `tiles` tiles in each of `items` items, from these addresses on.
+  // A row of tiles in each of `items` items, from these addresses on.
   struct Strip {
     const T* a;
     const T* b;
     T* c;
     int64_t last;
-    int64_t tiles;
     int64_t items;
   };
 
   // As many as there are registers for, since a tile that takes all of a small item saves a pass over the batch.
-  static constexpr int most_columns(int vectors) {
-    if (kVectorBytes == 64 && !kIsComplex<T>) return vectors > kTileVectors ? 6 : 8;
-    if (vectors > kTileVectors) return kIsComplex<T> ? 1 : 2;
-    return kIsComplex<T> || vectors == kTileVectors ? kTileColumns<T> : vectors == 2 ? 6 : 8;
+  static constexpr int most_columns(int registers) {
+    if (kVectorBytes == 64 && !kIsComplex<T>) return registers > kTileVectors ? 6 : 8;
+    if (registers > kTileVectors) return kIsComplex<T> ? 1 : 2;
+    return kIsComplex<T> || registers == kTileVectors ? kTileColumns<T> : registers == 2 ? 6 : 8;
   }
 
   template <int kCount, int kVectors, int kColumns>
@@ -39,52 +38,44 @@ struct Product {
     const int64_t b_across = op.b.col_stride;
     const int64_t c_across = op.c.col_stride;
     const bool looks_ahead = ahead.is_active();
-    auto [a, b_item, c_item, last, tiles, items] = strip;
-    for (; items > 0; --items, a += op.a.batch_stride, b_item += op.b.batch_stride, c_item += op.c.batch_stride) {
-      const T* b = b_item;
-      T* c = c_item;
-      for (int64_t left = tiles; left > 0; --left, b += kColumns * b_across, c += kColumns * c_across) {
+    const int64_t last_tile = op.c.cols - kColumns;
+    auto [a, b, c_item, last, items] = strip;
+    for (; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride, c_item += op.c.batch_stride) {
+      for (int64_t done = 0; done < last_tile + kColumns; done += kColumns) {
         if (looks_ahead) [[unlikely]]
           ahead.step();
+        // The last tile is moved back to end where c does.
+        const int64_t first = std::min(done, last_tile);
+        T* c = c_item + first * c_across;
         Sums tile{last};
-        tile.add_products(depth, a, a_step, b, b_step, b_across, turn);
+        tile.add_products(depth, a, a_step, b + first * b_across, b_step, b_across, turn);
         if (only_stores) {
 #pragma GCC unroll 8
-          for (int j = 0; j < kColumns; ++j) tile.store(tile.sums[j], c + j * c_across);
+          for (int j = 0; j < kColumns; ++j, c = advanced(c, c_across)) tile.store(tile.sums[j], c);
           continue;
         }
 #pragma GCC unroll 8
-        for (int j = 0; j < kColumns; ++j) {
+        for (int j = 0; j < kColumns; ++j, c = advanced(c, c_across)) {
+          if (first + j < done) continue;
           auto& column = tile.sums[j];
 #pragma GCC unroll 4
           for (auto& sum : column) sum = sum.conjugated(conjugate).scaled(alpha);
           if (reads_c) {
-            const auto old = tile.load(c + j * c_across);
+            const auto old = tile.load(c);
 #pragma GCC unroll 4
-            for (int i = 0; i < kVectors; ++i) column[i] = column[i] + old[i].scaled(beta);
+            for (int i = 0; i < Sums::kRegisters; ++i) column[i] = column[i] + old[i].scaled(beta);
           }
-          tile.store(column, c + j * c_across);
+          tile.store(column, c);
         }
       }
     }
   }
 };
 
-// Equal tiles side by side, and perhaps a narrower one for the rest.
-struct Across {
-  int64_t columns;
-  int64_t whole;
-  int64_t rest;
-
-  static Across of(const Gemm& op, int64_t most) {
-    const int64_t length = op.c.cols;
-    if (length <= most) return {length, 1, 0};
-    // With four columns a tile already has sums enough, and a batch is spared a pass for the rest.
-    const bool in_fours = length % 4 == 0 && most >= 4 && (op.batch > 1 || most < 8);
-    const int64_t columns = in_fours ? 4 : ceil_div(length, ceil_div(length, most));
-    return {columns, length / columns, length % columns};
-  }
-};
+// The narrowest of the fewest equal tiles that cover a length.
+int64_t columns_a_tile(int64_t length, int64_t most) {
+  return length <= most ? length : ceil_div(length, ceil_div(length, most));
+}
 
 template <class T>
 void multiply(const Gemm& op, Lookahead& ahead) {
@@ -99,9 +90,8 @@ void multiply(const Gemm& op, Lookahead& ahead) {
     int64_t strips = 0;
     int64_t tiles = 0;
     cover([&](auto functions, int64_t /*row*/, int64_t /*last*/) {
-      const Across across = Across::of(op, std::ssize(functions));
-      strips += across.rest > 0 ? 2 : 1;
-      tiles += across.whole + (across.rest > 0 ? 1 : 0);
+      ++strips;
+      tiles += ceil_div(op.c.cols, std::ssize(functions));
     });
     if (strips > 1) turn = items_a_turn<T>(std::max(op.a.cols, op.c.cols) * op.c.rows);
     ahead.set_steps(tiles);
@@ -112,11 +102,7 @@ void multiply(const Gemm& op, Lookahead& ahead) {
     const T* b = start_of<T>(op.b) + item * op.b.batch_stride;
     T* c = start_of<T>(op.c) + item * op.c.batch_stride;
     cover([&](auto functions, int64_t row, int64_t last) {
-      const auto [columns, whole, rest] = Across::of(op, std::ssize(functions));
-      functions[columns - 1](op, {a + row, b, c + row, last, whole, items}, ahead);
-      if (rest == 0) return;
-      const int64_t j = whole * columns;
-      functions[rest - 1](op, {a + row, b + j * op.b.col_stride, c + row + j * op.c.col_stride, last, 1, items}, ahead);
+      functions[columns_a_tile(op.c.cols, std::ssize(functions)) - 1](op, {a + row, b, c + row, last, items}, ahead);
     });
   }
 }

@@ -97,6 +97,21 @@ struct Pack {
   static Pack load(const T* from) { return {read<Register, kBytes>(from)}; }
   void store(T* to) const { write<kBytes>(to, v); }
 
+  // The same, for halves that lie apart or overlap.
+  static Pack load_halves(const T* low, const T* high) {
+    return [=]<int... kLane>(std::integer_sequence<int, kLane...>) {
+      constexpr int kGap = Half::kReals - kReals / 2;
+      return Pack{__builtin_shufflevector(Half::load(low).v, Half::load(high).v,
+                                          (kLane < kReals / 2 ? kLane : kLane + kGap)...)};
+    }(std::make_integer_sequence<int, kReals>{});
+  }
+  void store_halves(T* low, T* high) const {
+    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+      Half{__builtin_shufflevector(v, v, kLane...)}.store(low);
+      Half{__builtin_shufflevector(v, v, (kLane + kReals / 2)...)}.store(high);
+    }(std::make_integer_sequence<int, Half::kReals>{});
+  }
+
   static Pack load(const BFloat16* from) { return {Register(__builtin_convertvector(read_halves(from), Bits) << 16)}; }
   void store(BFloat16* to) const { narrow<to_bfloat16>(to); }
 
@@ -268,6 +283,8 @@ struct Pack {
   }
 
  private:
+  using Half = Pack<T, kCount / 2>;
+
   static Register splat(Real value) { return value - Register{}; }
 
   static Register fused(Register a, Register b, Register c) {

@@ -20,7 +20,7 @@ struct Triangle {
     int64_t items;
   };
 
-  static constexpr int most_columns(int /*vectors*/) { return kTileRows<T>; }
+  static constexpr int most_columns(int /*registers*/) { return kTileRows<T>; }
 
   template <int kCount, int kVectors, int kRows>
   static void run(const Sweep& op, const Step& step, Lookahead& ahead) {
@@ -56,16 +56,16 @@ struct Triangle {
         // Each row waits for the division before it, so all else is done first.
         unrolled<kRows>([&](int i) __attribute__((always_inline)) {
           const auto given = tile.load(line(i));
-          unrolled<kVectors>([&](int v) { tile.sums[i][v] = given[v].scaled(alpha) - tile.sums[i][v]; });
+          unrolled<Sums::kRegisters>([&](int v) { tile.sums[i][v] = given[v].scaled(alpha) - tile.sums[i][v]; });
         });
         unrolled<kRows>([&](int i) __attribute__((always_inline)) {
           auto x = tile.sums[i];
           if (!unit) {
             const Divisor<T> divisor(*pivot(i), conjugate);
-            unrolled<kVectors>([&](int v) { x[v] = divisor.divide(x[v]); });
+            unrolled<Sums::kRegisters>([&](int v) { x[v] = divisor.divide(x[v]); });
           }
           tile.store(x, line(i));
-          unrolled<kVectors>([&](int v) { x[v] = -x[v]; });
+          unrolled<Sums::kRegisters>([&](int v) { x[v] = -x[v]; });
           add_to_later_rows(i, x);
         });
         continue;
@@ -74,7 +74,7 @@ struct Triangle {
         const auto x = tile.load(line(i));
         if (!unit) tile.add_product(i, x, *pivot(i), turn);
         auto& sums = tile.sums[i];
-        unrolled<kVectors>([&](int v) { sums[v] = (unit ? sums[v] + x[v] : sums[v]).scaled(alpha); });
+        unrolled<Sums::kRegisters>([&](int v) { sums[v] = (unit ? sums[v] + x[v] : sums[v]).scaled(alpha); });
         tile.store(sums, line(i));
         add_to_later_rows(i, x);
       });

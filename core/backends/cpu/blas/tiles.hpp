@@ -9,16 +9,31 @@
 
 // A tile is a few vectors long and a few columns wide, and stays in registers. Any length is covered without masks: a
 // tile's last vector is moved back to end where the matrix does, so it overlaps the one before and both compute the
-// same values there. A tile therefore loads a whole column of its output before it stores any of it.
+// same values there. A tile therefore loads a whole column of its output before it stores any of it. Two vectors that
+// fit one register share it, which halves their arithmetic.
 namespace ballast::cpu::BALLAST_ISA {
 
 template <class T>
 constexpr int kTileColumns = kIsComplex<T> ? 3 : 4;
 
+// Hides a pointer's origin. The compiler would reach every column from one pointer, with a register for each offset.
+template <class T>
+[[gnu::always_inline]] inline T* advanced(T* pointer, int64_t step) {
+  pointer += step;
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+template <class T>
+constexpr int registers_for(int count, int vectors) {
+  return count < kLanes<T> ? 1 : vectors;
+}
+
 template <class T, int kCount, int kVectors, int kColumns>
 struct Tile {
-  using P = Pack<T, kCount>;
-  using Column = std::array<P, kVectors>;
+  static constexpr int kRegisters = registers_for<T>(kCount, kVectors);
+  using P = Pack<T, kCount * kVectors / kRegisters>;
+  using Column = std::array<P, kRegisters>;
 
   int64_t last;  // where the last vector starts
   std::array<Column, kColumns> sums{};
@@ -29,30 +44,40 @@ struct Tile {
 
   [[gnu::always_inline]] Column load(const T* from) const {
     Column column;
+    if constexpr (kRegisters < kVectors) {
+      column[0] = P::load_halves(from, from + last);
+    } else {
 #pragma GCC unroll 4
-    for (int i = 0; i < kVectors; ++i) column[i] = P::load(from + start(i));
+      for (int i = 0; i < kVectors; ++i) column[i] = P::load(from + start(i));
+    }
     return column;
   }
 
   [[gnu::always_inline]] void store(const Column& column, T* to) const {
+    if constexpr (kRegisters < kVectors) {
+      column[0].store_halves(to, to + last);
+    } else {
 #pragma GCC unroll 4
-    for (int i = 0; i < kVectors; ++i) column[i].store(to + start(i));
+      for (int i = 0; i < kVectors; ++i) column[i].store(to + start(i));
+    }
   }
 
   [[gnu::always_inline]] void add_product(int j, const Column& column, const T& factor, typename P::Bits turn) {
 #pragma GCC unroll 4
-    for (int i = 0; i < kVectors; ++i) sums[j][i].add_product(column[i], factor, turn);
+    for (int i = 0; i < kRegisters; ++i) sums[j][i].add_product(column[i], factor, turn);
   }
 
   // Adds `depth` columns of a times as many rows of b.
   [[gnu::always_inline]] void add_products(int64_t depth, const T* a, int64_t a_step, const T* b, int64_t b_step,
                                            int64_t b_across, typename P::Bits turn) {
+    const T* later = b + (kColumns > 4 ? 4 * b_across : 0);
     const auto add_one = [&]() __attribute__((always_inline)) {
       const Column column = load(a);
 #pragma GCC unroll 8
-      for (int j = 0; j < kColumns; ++j) add_product(j, column, b[j * b_across], turn);
-      a += a_step;
-      b += b_step;
+      for (int j = 0; j < kColumns; ++j) add_product(j, column, (j < 4 ? b : later)[j % 4 * b_across], turn);
+      a = advanced(a, a_step);
+      b = advanced(b, b_step);
+      if constexpr (kColumns > 4) later = advanced(later, b_step);
     };
     // Unrolled, a complex tile would run out of registers.
     if constexpr (kIsComplex<T>) {
@@ -64,8 +89,8 @@ struct Tile {
   }
 };
 
-// Kernel::run<lanes, vectors, columns> for every tile of T, up to Kernel::most_columns(vectors), and the way to cover a
-// length with them.
+// Kernel::run<lanes, vectors, columns> for every tile of T, up to Kernel::most_columns(registers), and the way to cover
+// a length with them.
 template <class T, class Kernel>
 class Tiling {
  public:
@@ -104,7 +129,7 @@ class Tiling {
   template <int kCount, int kVectors>
   static constexpr auto kByColumns = []<int... kIndex>(std::integer_sequence<int, kIndex...>) {
     return std::array{&Kernel::template run<kCount, kVectors, kIndex + 1>...};
-  }(std::make_integer_sequence<int, Kernel::most_columns(kVectors)>{});
+  }(std::make_integer_sequence<int, Kernel::most_columns(registers_for<T>(kCount, kVectors))>{});
 
   // Two vectors of one lane are needed only where there is none wider.
   template <int... kWidth>
