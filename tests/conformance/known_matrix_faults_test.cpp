@@ -132,6 +132,24 @@ TEST_P(KnownMatrixFaults, ComplexPivotsOfAnySizeDivide) {
   }
 }
 
+// Items that share a register must not share a scale, a branch or a NaN.
+TEST_P(KnownMatrixFaults, EachItemOfABatchHasItsOwnPivots) {
+  constexpr int64_t kOrder = 32;
+  constexpr int64_t kBatch = 1101;
+  const Numbers pivots{{3e-30, 4e-30}, {4e30, -3e30}, 2, {0, -8}, kNaN};
+  Numbers a(kBatch * kOrder * kOrder);
+  Numbers x;
+  Numbers expected;
+  for (int64_t row = 0; row < kBatch * kOrder; ++row) {
+    const Number pivot = a[row * kOrder + row % kOrder] = pivots[row / kOrder % pivots.size()];
+    x.push_back(pivot * Number(1, 2));
+    expected.push_back(std::isnan(pivot.real()) ? Number(kNaN, kNaN) : Number(1, 2));
+  }
+  const Array solution = shaped({kBatch, kOrder}, x, BALLAST_COMPLEX64);
+  lower_trsv(shaped({kBatch, kOrder, kOrder}, a, BALLAST_COMPLEX64), solution);
+  EXPECT_TRUE(holds(solution, expected, 1e-6));
+}
+
 // The residual is within half the spacing of subnormals.
 TEST_P(KnownMatrixFaults, SubnormalComplexNumbersDivideStably) {
   if (figure(device(), BALLAST_DEVICE_KEEPS_SUBNORMALS) == 0) GTEST_SKIP() << "the device flushes subnormals";

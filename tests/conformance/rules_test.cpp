@@ -59,6 +59,8 @@ const Rule kRules[] = {
     {"trmm", {400, 40, 0},       1,    "halving tiled_trmm", "halving tiled_gemm", "halving vendor"},
     {"trsm", {20, 21, 0},        1,    "tiled_trsm",         "triangle"},
     {"trsm", {4, 4, 0},          1500, "tiled_trsm",         "small_triangle"},
+    {"trsm", {32, 1, 0},         1500, "interleaved_trsm",   "small_triangle"},
+    {"trmm", {32, 1, 0},         1500, "interleaved_trmm",   "small_triangle"},
     {"trsm", {3, 32767, 0},      1,    "",                   "triangle"},
     {"trsm", {3, 32771, 0},      1,    "",                   "small_triangle triangle"},
     {"trsm", {128, 5, 0},        1,    "",                   "triangle"},

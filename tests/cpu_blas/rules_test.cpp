@@ -30,7 +30,7 @@ TEST(CpuRules, SmallProducts) {
   expect_conformance({"gemm"}, {{128, 33, 33}, {129, 33, 33}, {33, 192, 33, 2}, {33, 193, 33, 2}, {32, 32, 32, 20}});
 }
 
-// Each width of tile, with and without a narrower one after it; four vectors in one; and prefetching or none.
+// Each width of tile, with and without a last one that overlaps; four vectors in one; and prefetching or none.
 TEST(CpuRules, TilesOfSmallItems) {
   for (int64_t n = 1; n <= 17; ++n) {
     expect_conformance({"gemm"}, {{n, n, 3, 5}, {4, n, 9, 5}, {n, 4, 9, 5}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
@@ -91,6 +91,15 @@ TEST(CpuRules, Triangles) {
     expect_conformance({"trsm", "trmm"}, {{n, n, 0, 5}, {n, 50, 0}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
   }
   expect_conformance({"trsv", "trmv"}, {{12, 12, 0, 3}, {13, 13, 0, 3}, {33, 33, 0}, {128, 128, 0}, {129, 129, 0}});
+}
+
+// Each order with a last group of any size, in one panel of columns or several; and a batch just too small.
+TEST(CpuRules, InterleavedTriangles) {
+  for (int64_t n = 2; n <= 33; ++n) {
+    expect_conformance({"trsm", "trmm"}, {{n, 1 + n % 9, 0, 63 + n}, {1 + n % 4, n, 0, 64}});
+    expect_conformance({"trsv", "trmv", "tpsv", "tpmv"}, {{n, n, 0, 62 + n}});
+  }
+  expect_conformance({"trsm", "trsm", "trmm"}, {{9, 17, 0, 65}, {10, 24, 0, 64}, {10, 25, 0, 64}, {17, 1, 0, 63}});
 }
 
 TEST(CpuRules, MatrixTimesVector) {

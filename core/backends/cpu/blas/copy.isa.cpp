@@ -3,7 +3,7 @@
 
 #include "backends/cpu/blas/diagonals.hpp"
 #include "backends/cpu/blas/kernels.hpp"
-#include "backends/cpu/blas/simd.hpp"
+#include "backends/cpu/blas/squares.hpp"
 
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
@@ -53,46 +53,28 @@ template <class Source, class Target>
   for (; size > 0; --size, from += from_step, to += to_step) change.template apply<Pack<Computed<Source>, 1>>(from, to);
 }
 
-// Where a lane comes from when the first halves of two rows' squares are interleaved.
-constexpr int zipped(int lane, int side, int squares) {
-  return lane / side * side + lane % side / 2 + lane % 2 * side * squares;
-}
-
-// Transposes one square of 16-byte rows, or two that are side by side in the target and share registers. Interleaving
-// the first half of the rows with the second, once for each bit of the side, does it.
+// Transposes one square, or two that are side by side in the target and share registers.
 template <int kSquares, class T>
-[[gnu::always_inline]] inline void transpose_squares(const T* from, int64_t from_step, T* to, int64_t to_step) {
-  using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  using Row = typename VectorOf<Bits, 16 * kSquares>::Type;
-  constexpr int kSide = 16 / sizeof(T);
-  [&]<int... kLane>(std::integer_sequence<int, kLane...>) __attribute__((always_inline)) {
-    std::array<Row, kSide> rows;
-    unrolled<kSide>([&](int i) {
-      typename VectorOf<Bits, 16>::Type first, last;
-      std::memcpy(&first, from + i * from_step, 16);
-      std::memcpy(&last, from + (i + (kSquares - 1) * kSide) * from_step, 16);
-      rows[i] = __builtin_shufflevector(first, last, kLane...);
-    });
-    if constexpr (kSide > 1) {
-
-#pragma GCC unroll 3
-      for (int bit = 1; bit < kSide; bit *= 2) {
-        const auto old = rows;
-        unrolled<kSide / 2>([&](int i) {
-          rows[2 * i] = __builtin_shufflevector(old[i], old[i + kSide / 2], zipped(kLane, kSide, kSquares)...);
-          rows[2 * i + 1] =
-              __builtin_shufflevector(old[i], old[i + kSide / 2], (zipped(kLane, kSide, kSquares) + kSide / 2)...);
-        });
-      }
+[[gnu::always_inline]] inline void move_squares(const T* from, int64_t from_step, T* to, int64_t to_step) {
+  constexpr int kSide = kSquareSide<T>;
+  using Row = Pack<double, 2 * kSquares>;
+  const auto row = [&](int i) { return Pack<double, 2>::load(reinterpret_cast<const double*>(from + i * from_step)); };
+  std::array<Row, kSide> rows;
+  unrolled<kSide>([&](int i) {
+    if constexpr (kSquares == 1) {
+      rows[i] = row(i);
+    } else {
+      rows[i] = Row::joined(row(i), row(i + kSide));
     }
-    unrolled<kSide>([&](int i) { std::memcpy(to + i * to_step, &rows[i], sizeof(Row)); });
-  }(std::make_integer_sequence<int, sizeof(Row) / sizeof(Bits)>{});
+  });
+  transpose_squares(rows);
+  unrolled<kSide>([&](int i) { rows[i].store(reinterpret_cast<double*>(to + i * to_step)); });
 }
 
 // The last squares of a row or a column overlap those before.
 template <int kSquares, class T>
 void transpose(Block<T> from, Block<T> to, Extent extent) {
-  constexpr int64_t kSide = 16 / sizeof(T);
+  constexpr int64_t kSide = kSquareSide<T>;
   constexpr int64_t kRows = kSquares * kSide;
   // In small items the loop along a column would be too short, so the batch goes innermost.
   if (extent.items * kRows > extent.rows && extent.rows < 4 * kRows) {
@@ -103,7 +85,7 @@ void transpose(Block<T> from, Block<T> to, Extent extent) {
         const T* source = from.start + i * from.down + j;
         T* target = to.at(i, j, 0);
         for (int64_t left = extent.items; left > 0; --left, source += from.next, target += to.next) {
-          transpose_squares<kSquares>(source, from.down, target, to.across);
+          move_squares<kSquares>(source, from.down, target, to.across);
         }
       }
     }
@@ -116,9 +98,9 @@ void transpose(Block<T> from, Block<T> to, Extent extent) {
       const T* source = from.start + item * from.next + j;
       T* target = to.at(0, j, item);
       for (int64_t left = extent.rows / kRows; left > 0; --left, source += kRows * from.down, target += kRows) {
-        transpose_squares<kSquares>(source, from.down, target, to.across);
+        move_squares<kSquares>(source, from.down, target, to.across);
       }
-      if (back > 0) transpose_squares<kSquares>(source - back * from.down, from.down, target - back, to.across);
+      if (back > 0) move_squares<kSquares>(source - back * from.down, from.down, target - back, to.across);
     }
   }
 }
@@ -126,7 +108,7 @@ void transpose(Block<T> from, Block<T> to, Extent extent) {
 // Copies bits, to a target that is best walked down its columns.
 template <class T>
 [[gnu::noinline]] void move(Block<T> from, Block<T> to, Extent extent) {
-  constexpr int64_t kSide = 16 / sizeof(T);
+  constexpr int64_t kSide = kSquareSide<T>;
   const auto [rows, cols, items] = extent;
   if (to.down == 1 && from.across == 1 && rows >= kSide && cols >= kSide) {
     constexpr int kWide = kVectorBytes > 16 ? 2 : 1;

@@ -37,10 +37,18 @@ inline constexpr int64_t kMatVecBlockBytes = 16384;
 inline constexpr int64_t kLeastSymmetricOrder = 16;
 // A tile that fills the registers has this many vectors.
 inline constexpr int kTileVectors = 3;
+// The most columns of b that interleaved_sweep_kernel takes at a time.
+inline constexpr int kInterleavedColumns = 8;
 // A product of up to this depth is limited by how it writes c, not by its arithmetic.
 inline constexpr int64_t kShallow = 8;
 
 constexpr DType computed_as(DType dtype) { return is_16_bit(dtype) ? DType::float32 : dtype; }
+
+// An odd one keeps the lines of a triangle from sharing sets of the cache.
+constexpr int64_t interleaved_pitch(int64_t order) { return order | 1; }
+constexpr int64_t interleaved_vectors(int64_t order) {
+  return order * (interleaved_pitch(order) + kInterleavedColumns);
+}
 
 // The same product, as c^T = b^T * a^T.
 inline Gemm transposed(const Gemm& op) {
@@ -60,6 +68,8 @@ BALLAST_IN_EACH_ISA(
     void product_kernel(const Gemm& op, Lookahead& ahead);
     // The rows of b are contiguous, and a has any strides.
     void sweep_kernel(const Sweep& op, Lookahead& ahead);
+    // The same for any strides, and for a packed a too. The buffer has interleaved_vectors() aligned vectors.
+    void interleaved_sweep_kernel(const Sweep& op, void* buffer, Lookahead& ahead);
     // Writes the target's stored elements within the patch.
     void copy_kernel(const Conversion& op, const Patch& patch);
     // Writes the patch's rows of y, from its columns. Here a may be triangular too, and x is contiguous and of the

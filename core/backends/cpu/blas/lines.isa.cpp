@@ -1,5 +1,7 @@
 #include "backends/cpu/blas/lines.hpp"
 
+#include "backends/cpu/blas/divisor.hpp"
+
 // Substitution and rank updates, which take one line at a time.
 namespace ballast::cpu::BALLAST_ISA {
 namespace {

@@ -24,30 +24,34 @@ class Lookahead {
     const int64_t bytes = a.batch_stride * element_bytes;
     if (bytes < smallest_item_ || bytes > kLargestItem || a.batch_stride > 2 * a.rows * a.cols) return;
     if (batch_ * bytes < kCachedBytes) return;
-    streams_[count_++] = {address_of(a, element_bytes) + std::max(lead, 2 * bytes), bytes, bytes, 1};
+    streams_[count_++] = {address_of(a, element_bytes) + std::max(lead, 2 * bytes), bytes, fixed(bytes), 1, 0};
   }
 
   // Fetches the panel to the right of one whose rows are contiguous.
   void follow_panel(const Matrix& panel, int64_t element_bytes) {
     const int64_t bytes = panel.cols * element_bytes;
-    streams_[count_++] = {address_of(panel, element_bytes) + bytes + kLine - 1, bytes, panel.row_stride * element_bytes,
-                          panel.rows};
+    streams_[count_++] = {address_of(panel, element_bytes) + bytes + kLine - 1, bytes,
+                          fixed(panel.row_stride * element_bytes), panel.rows, 0};
   }
 
   [[nodiscard]] bool is_active() const { return count_ > 0; }
 
-  // Makes this many steps cover one item.
-  void set_steps(int64_t steps) {
+  // Makes this many steps cover that many items.
+  void set_steps(int64_t steps, int64_t items = 1) {
     for (Stream& stream : std::span(streams_.data(), count_)) {
-      if (stream.runs == 1) stream.pitch = stream.bytes /= steps;
+      if (stream.runs == 1) {
+        stream.pitch = stream.pitch * items / steps;
+        stream.bytes = static_cast<int64_t>(stream.pitch >> kFraction);
+      }
       stream.runs = (stream.runs + steps - 1) / steps;
     }
   }
 
   [[gnu::noinline]] void step() {
     for (Stream& stream : std::span(streams_.data(), count_)) {
-      for (int64_t left = stream.runs; left > 0; --left, stream.next += stream.pitch) {
-        for (uintptr_t line = stream.next; line < stream.next + stream.bytes; line += kLine) {
+      for (int64_t left = stream.runs; left > 0; --left, stream.done += stream.pitch) {
+        const uintptr_t first = stream.start + (stream.done >> kFraction);
+        for (uintptr_t line = first; line < first + stream.bytes; line += kLine) {
           __builtin_prefetch(reinterpret_cast<const void*>(line));
         }
       }
@@ -56,22 +60,27 @@ class Lookahead {
 
  private:
   static constexpr int64_t kLine = 64;
+  static constexpr int kFraction = 16;
   static constexpr int64_t kSmallestItem = 512;
   static constexpr int64_t kSmallestPackedItem = 2 * kLine + 1;
   static constexpr int64_t kLargestItem = 32768;
   static constexpr int64_t kCachedBytes = 6 << 20;  // of one operand
+
+  static uint64_t fixed(int64_t bytes) { return static_cast<uint64_t>(bytes) << kFraction; }
 
   // Addresses are integers, since they run past the end of the operand.
   static uintptr_t address_of(const Matrix& a, int64_t element_bytes) {
     return reinterpret_cast<uintptr_t>(a.memory) + a.offset * element_bytes;
   }
 
-  // Each step fetches `runs` runs of `bytes`, which start `pitch` apart.
+  // Each step fetches `runs` runs of `bytes`, which start `pitch` apart. That and `done` have kFraction bits of
+  // fraction: in whole bytes, the steps would fall behind the items until they fetched what had been used.
   struct Stream {
-    uintptr_t next;
+    uintptr_t start;
     int64_t bytes;
-    int64_t pitch;
+    uint64_t pitch;
     int64_t runs;
+    uint64_t done;
   };
   std::array<Stream, 3> streams_;
   int count_ = 0;

@@ -23,6 +23,9 @@ inline constexpr int64_t kWideSweep = 192;
 // Any order, but quickest while a few columns of b fit the second cache.
 void sweep(Workspace& workspace, const Sweep& op);
 
+// For batches of small triangles, full or packed.
+void sweep_interleaved(Workspace& workspace, const Sweep& op);
+
 void copy(const Conversion& op);
 
 // For a full general a with contiguous rows, which is not 16-bit.

@@ -16,6 +16,7 @@ constexpr int64_t kSkinny = 32;            // two sides this short make a produc
 constexpr int64_t kFlat = 8;               // so does one side this short, if no large operand must be transposed
 constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
 constexpr int64_t kLongRow = 256;          // past this, complex rows and lone ones have quicker loops than `dots`
+constexpr int64_t kManyItems = 64;         // a batch that leaves few lanes idle, with an item in each
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
 
 // The orders at which halving stops.
@@ -39,6 +40,17 @@ bool suits_tiles(const Gemm& op) {
 
 // Our tiles compute all of c, and not just its triangle.
 bool suits_tiles(const RankK& op) { return op.c.rows <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
+
+bool is_many_small(const BlasOp& op, const Matrix& a) { return op.batch >= kManyItems && a.rows <= kSkinny; }
+
+// Transposing the items pays where tiles would transpose b as well, or would leave most of their lanes empty. The
+// wider the vectors and the larger the triangle, the sooner.
+bool suits_interleaving(const Sweep& op) {
+  if (!is_many_small(op, op.a) || op.a.packing == Packing::band) return false;
+  const int64_t gain = op.a.rows * BALLAST_CHOSEN_ISA(vector_bytes)() / size_of(real_part(op.dtype));
+  if (op.a.is_packed() || !has_contiguous_rows(op.b)) return gain >= 40 && op.b.cols <= 3 * kInterleavedColumns;
+  return gain >= 128 * op.b.cols;
+}
 
 bool suits_dots(DType dtype, const Matrix& a) {
   if (a.col_stride != 1 || a.structure != Structure::general || is_16_bit(dtype)) return false;
@@ -75,13 +87,25 @@ void run_lines(Queue& queue, const Op& op) {
   own::run(queue.workspace(), op);
 }
 
+void run_interleaved(Queue& queue, const Sweep& op) {
+  trace::note(op.solves ? "kernel=interleaved_trsm" : "kernel=interleaved_trmm");
+  own::sweep_interleaved(queue.workspace(), op);
+}
+
 template <class Op>
 void run_triangular(Queue& queue, const Op& op, bool solves) {
+  const Sweep sweep{{op, op.alpha, op.a, op.b}, solves};
+  if (suits_interleaving(sweep)) return run_interleaved(queue, sweep);
   const bool wide = op.b.cols >= own::kWideSweep;
   const int64_t leaf = wide ? wide_triangle_leaf(op.dtype) : kTriangleLeaf;
   if (op.a.rows > (wide ? 2 * leaf : leaf)) return blocked::by_halving(queue, op, leaf);
   trace::note(solves ? "kernel=tiled_trsm" : "kernel=tiled_trmm");
-  own::sweep(queue.workspace(), {{op, op.alpha, op.a, op.b}, solves});
+  own::sweep(queue.workspace(), sweep);
+}
+
+template <class Op>
+Sweep as_sweep(const Op& op, bool solves) {
+  return {{op, kOne, op.a, blocked::as_column(op.x)}, solves};
 }
 
 MatVec as_matvec(const Gemm& op) {
@@ -141,6 +165,7 @@ void CpuQueue::run(const MatVec& op) {
 }
 
 void CpuQueue::run(const TriangularMatVec& op) {
+  if (op.a.is_packed() && suits_interleaving(as_sweep(op, false))) return run_interleaved(*this, as_sweep(op, false));
   if (op.a.packing != Packing::full || op.a.rows > kSkinny) return run_lines(*this, op);
   run(Trmm{op, kOne, op.a, blocked::as_column(op.x)});
 }
@@ -148,7 +173,8 @@ void CpuQueue::run(const TriangularMatVec& op) {
 void CpuQueue::run(const TriangularSolveVec& op) {
   const bool full = op.a.packing == Packing::full;
   if (full && op.a.rows > kSubstitutionLeaf) return blocked::by_halving(*this, op, kSubstitutionLeaf);
-  if (!full || op.a.rows > kShortRow) return run_lines(*this, op);
+  if (op.a.is_packed() && suits_interleaving(as_sweep(op, true))) return run_interleaved(*this, as_sweep(op, true));
+  if (!full || (op.a.rows > kShortRow && !is_many_small(op, op.a))) return run_lines(*this, op);
   run(Trsm{op, kOne, op.a, blocked::as_column(op.x)});
 }
 

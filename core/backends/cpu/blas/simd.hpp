@@ -97,18 +97,17 @@ struct Pack {
   static Pack load(const T* from) { return {read<Register, kBytes>(from)}; }
   void store(T* to) const { write<kBytes>(to, v); }
 
-  // The same, for halves that lie apart or overlap.
-  static Pack load_halves(const T* low, const T* high) {
+  using Half = Pack<T, kCount / 2>;
+  static Pack joined(Half low, Half high) {
     return [=]<int... kLane>(std::integer_sequence<int, kLane...>) {
       constexpr int kGap = Half::kReals - kReals / 2;
-      return Pack{__builtin_shufflevector(Half::load(low).v, Half::load(high).v,
-                                          (kLane < kReals / 2 ? kLane : kLane + kGap)...)};
+      return Pack{__builtin_shufflevector(low.v, high.v, (kLane < kReals / 2 ? kLane : kLane + kGap)...)};
     }(std::make_integer_sequence<int, kReals>{});
   }
-  void store_halves(T* low, T* high) const {
-    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
-      Half{__builtin_shufflevector(v, v, kLane...)}.store(low);
-      Half{__builtin_shufflevector(v, v, (kLane + kReals / 2)...)}.store(high);
+  template <int kWhich>
+  [[nodiscard]] Half half() const {
+    return [this]<int... kLane>(std::integer_sequence<int, kLane...>) {
+      return Half{__builtin_shufflevector(v, v, (kLane + kWhich * kReals / 2)...)};
     }(std::make_integer_sequence<int, Half::kReals>{});
   }
 
@@ -222,6 +221,13 @@ struct Pack {
     }
   }
 
+  // The same for complex elements with a factor each, whose parts fill both lanes of their element.
+  [[nodiscard]] Pack scaled(const Complex<Register>& factors) const {
+    const Register straight = v * factors.real;
+    return {factors.imag == 0 ? straight : fused(turned(turn(false)), factors.imag, straight)};
+  }
+  [[nodiscard]] Complex<Register> parts() const { return {shuffled<-2, 0, 0>(v), shuffled<-1, 1, 0>(v)}; }
+
   [[nodiscard]] Pack conjugated(bool apply) const {
     if constexpr (kIsComplex<T>) return {Register(Bits(v) ^ (signs(1) & (Bits{} - Lane{apply})))};
     return *this;
@@ -283,8 +289,6 @@ struct Pack {
   }
 
  private:
-  using Half = Pack<T, kCount / 2>;
-
   static Register splat(Real value) { return value - Register{}; }
 
   static Register fused(Register a, Register b, Register c) {
@@ -344,12 +348,12 @@ struct Pack {
     return halves;
   }
 
-  template <uint16_t (*kRound)(float), class Half>
-  void narrow(Half* to) const {
+  template <uint16_t (*kRound)(float), class Stored>
+  void narrow(Stored* to) const {
     float wide[kCount];
     store(wide);
 #pragma GCC unroll 1
-    for (int i = 0; i < kCount; ++i) to[i] = Half{kRound(wide[i])};
+    for (int i = 0; i < kCount; ++i) to[i] = Stored{kRound(wide[i])};
   }
 };
 
@@ -379,47 +383,5 @@ template <class T, int kCount = kLanes<T>, class F>
   }
   if constexpr (kCount > 1) for_each_pack<T, kCount / 2>(first, end, f);
 }
-
-// Divides by a pivot itself: the reciprocal of a tiny one would overflow.
-template <class T>
-class Divisor {
- public:
-  Divisor(T pivot, bool /*conjugate*/) : pivot_(pivot) {}
-
-  template <class P>
-  P divide(P x) const {
-    return {x.v / pivot_};
-  }
-
- private:
-  T pivot_;
-};
-
-// Smith's form, x / (p + qi) = x * (1 - ri) / (p + qr) with r = q / p where |p| >= |q|, which squares nothing.
-template <class Real>
-class Divisor<Complex<Real>> {
- public:
-  Divisor(Complex<Real> pivot, bool conjugate) {
-    const Real p = pivot.real;
-    const Real q = conjugate ? -pivot.imag : pivot.imag;
-    const bool mostly_real = std::abs(p) >= std::abs(q);
-    const Real large = mostly_real ? p : q;
-    const Real small = mostly_real ? q : p;
-    // Halving both sides keeps the denominator of a huge pivot finite.
-    const Real scale = std::abs(large) > Real{0x1p60} ? Real{0.5} : Real{1};
-    const Real ratio = small / large * scale;
-    factor_ = mostly_real ? Complex<Real>{scale, -ratio} : Complex<Real>{ratio, -scale};
-    denominator_ = large * scale + small * ratio;
-  }
-
-  template <class P>
-  P divide(P x) const {
-    return {x.scaled(factor_).v / denominator_};
-  }
-
- private:
-  Complex<Real> factor_;
-  Real denominator_;
-};
 
 }  // namespace ballast::cpu::BALLAST_ISA

@@ -1,3 +1,4 @@
+#include "backends/cpu/blas/divisor.hpp"
 #include "backends/cpu/blas/tiles.hpp"
 
 // Vectors run along the rows of b, so a tile's columns are a few of those rows. An upper triangle is walked from its

@@ -45,7 +45,7 @@ struct Tile {
   [[gnu::always_inline]] Column load(const T* from) const {
     Column column;
     if constexpr (kRegisters < kVectors) {
-      column[0] = P::load_halves(from, from + last);
+      column[0] = P::joined(P::Half::load(from), P::Half::load(from + last));
     } else {
 #pragma GCC unroll 4
       for (int i = 0; i < kVectors; ++i) column[i] = P::load(from + start(i));
@@ -55,7 +55,8 @@ struct Tile {
 
   [[gnu::always_inline]] void store(const Column& column, T* to) const {
     if constexpr (kRegisters < kVectors) {
-      column[0].store_halves(to, to + last);
+      column[0].template half<0>().store(to);
+      column[0].template half<1>().store(to + last);
     } else {
 #pragma GCC unroll 4
       for (int i = 0; i < kVectors; ++i) column[i].store(to + start(i));
