@@ -71,6 +71,15 @@ TEST_P(KnownMatrixFaults, EmptyInnerDimensionScalesTheOutput) {
   EXPECT_TRUE(holds(y, {0, 0}));
 }
 
+// One running sum of these would end 1% too high.
+TEST_P(KnownMatrixFaults, LongColumnsDoNotDrift) {
+  constexpr int64_t kLength = 1'000'000;
+  const Array x = full(device(), BALLAST_FLOAT32, {kLength}, 0.1);
+  const Array y = filled({33}, 0);
+  gemv(transpose(full(device(), BALLAST_FLOAT32, {kLength, 33}, 1)), x, y);
+  EXPECT_TRUE(holds(y, Numbers(33, 1e5), 5e-4));
+}
+
 TEST_P(KnownMatrixFaults, StridedVectorMayEndWithItsBuffer) {
   const Array buffer = vector({2, -9, 4, -9, 6});
   const Array x = slice(buffer, 0, 0, 5, 2);

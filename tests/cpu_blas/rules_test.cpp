@@ -66,6 +66,12 @@ TEST(CpuRules, SkinnyAndFlatProducts) {
                                 {1, 1, 500}});
 }
 
+TEST(CpuRules, LongSumsInParts) {
+  expect_conformance({"gemm"}, {{3, 2, 16'384}, {3, 2, 16'385}, {2, 3, 33'001, 2}, {1, 35, 17'000}, {1, 1, 50'000}});
+  expect_conformance({"gemm"}, {{33, 33, 16'385}}, {BALLAST_FLOAT32});
+  expect_conformance({"gemv", "gemv"}, {{16'384, 33, 0}, {16'385, 33, 0}, {3, 40'001, 0, 2}});
+}
+
 TEST(CpuRules, SixteenBitPanels) {
   expect_conformance({"gemm"}, {{2049, 33, 33}, {33, 2049, 33}, {33, 33, 1025}}, {BALLAST_FLOAT16});
 }

@@ -161,35 +161,16 @@ class Blocks {
   WorkerBuffers a_, b_, c_;
 };
 
-// One small c has work for one thread only, unless the inner dimension is cut. Its parts then make a batch.
-void multiply_in_parts(Workspace& workspace, const Gemm& op, int64_t parts) {
-  const DType dtype = computed_as(op.dtype);
-  const int64_t m = op.c.rows;
-  const int64_t n = op.c.cols;
-  const int64_t depth = op.a.cols / parts;
-  const PartialSums partial(workspace, dtype, m, n, parts);
-  const Matrix& sums = partial.parts();
-
-  Matrix a = op.a.block(0, 0, m, depth);
-  Matrix b = op.b.block(0, 0, depth, n);
-  a.batch_stride = depth * a.col_stride;
-  b.batch_stride = depth * b.row_stride;
-  Blocks(workspace, {{op.dtype, parts}, op.alpha, a, b, kZero, sums, dtype}).run();
-  if (const int64_t done = parts * depth, rest = op.a.cols - done; rest > 0) {
-    Blocks(workspace, {op, op.alpha, op.a.block(0, done, m, rest), op.b.block(done, 0, rest, n), kOne, sums, dtype})
-        .run();
-  }
-  partial.finish(op.beta, op.c_dtype, op.c);
-}
-
 void multiply_oriented(Workspace& workspace, const Gemm& op) {
   const double cost = Blocks::cost(op.dtype, op.c.rows, op.c.cols, op.a.cols);
   if (Lookahead none; cost * op.batch < kTaskCost && !Blocks::packs(op)) {
     return BALLAST_CHOSEN_ISA(product_kernel)(op, none);
   }
+  // One small c has work for one thread only, unless the inner dimension is cut.
   if (op.batch == 1 && std::max(op.c.rows, op.c.cols) <= kBlockSide) {
     const auto parts = std::min({kMaxDepthParts, op.a.cols / kBlockDepth, static_cast<int64_t>(cost / kTaskCost)});
-    if (parts > 1) return multiply_in_parts(workspace, op, parts);
+    if (parts > 1)
+      return multiply_in_parts(workspace, op, parts, [&](const Gemm& cut) { Blocks(workspace, cut).run(); });
   }
   Blocks(workspace, op).run();
 }

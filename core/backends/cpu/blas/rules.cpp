@@ -2,8 +2,10 @@
 
 #include "backend/blocked.hpp"
 #include "backends/cpu/blas/own.hpp"
+#include "backends/cpu/blas/partial_sums.hpp"
 #include "backends/cpu/blas/vendor.hpp"
 #include "backends/cpu/cpu_queue.hpp"
+#include "base/checked.hpp"
 #include "base/trace.hpp"
 
 // Which kernel runs each op: ours or OpenBLAS's. The limits are where the measured times cross, with AVX2 and AVX-512.
@@ -17,6 +19,7 @@ constexpr int64_t kFlat = 8;               // so does one side this short, if no
 constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
 constexpr int64_t kLongRow = 256;          // past this, complex rows and lone ones have quicker loops than `dots`
 constexpr int64_t kManyItems = 64;         // a batch that leaves few lanes idle, with an item in each
+constexpr int64_t kLongSum = 1 << 14;      // the most terms that one running sum takes
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
 
 // The orders at which halving stops.
@@ -36,6 +39,13 @@ bool suits_tiles(const Gemm& op) {
   if (is_16_bit(op.dtype)) return std::min({m, n, k}) <= kSkinny;
   const Gemm oriented = op.with_column_major_c();
   return std::min({m, n, k}) <= kFlat && (oriented.a.is_column_major() || oriented.c.cols > kFlat);
+}
+
+// Kernels for a thin c add each term, or every few, to one sum: in float32 a million of one sign would drift. A small c
+// is also quicker with a part for each thread.
+bool suits_parts(const Gemm& op) {
+  const auto [shorter, longer] = std::minmax(op.c.rows, op.c.cols);
+  return op.a.cols > kLongSum && (shorter <= kSkinny || longer <= kSmallInBatch);
 }
 
 // Our tiles compute all of c, and not just its triangle.
@@ -115,6 +125,10 @@ MatVec as_matvec(const Gemm& op) {
 }  // namespace
 
 void CpuQueue::run(const Gemm& op) {
+  if (suits_parts(op)) {
+    trace::note("kernel=long_sums");
+    return multiply_in_parts(workspace(), op, ceil_div(op.a.cols, kLongSum), [this](const Gemm& cut) { run(cut); });
+  }
   if (suits_matvec(op)) return run(as_matvec(op));
   if (op.c.rows == 1 && suits_matvec(transposed(op))) return run(as_matvec(transposed(op)));
   if (suits_tiles(op)) return run_tiles(*this, op);
@@ -151,11 +165,12 @@ void CpuQueue::run(const Trsm& op) { run_triangular(*this, op, true); }
 void CpuQueue::run(const MatVec& op) {
   const Matrix& a = op.a;
   if (a.packing != Packing::full) return run_lines(*this, op);
+  const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
+  if (a.structure == Structure::general && a.cols > kLongSum) return run(product);
   if (suits_dots(op.dtype, a)) {
     trace::note("kernel=dots");
     return own::multiply_by_dots(workspace(), op);
   }
-  const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
   if (a.structure == Structure::general ? !suits_matvec(product) : a.rows <= kShortRow) {
     return run_tiles(*this, product);
   }
