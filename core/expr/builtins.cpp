@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "base/error.hpp"
 #include "expr/formulas.hpp"
 #include "expr/scalars.hpp"
+#include "expr/weak_integers.hpp"
 
 namespace ballast::expr {
 namespace {
@@ -122,13 +122,6 @@ Typed power(const Call& c) {
 
 Typed negate(const Call& c) {
   const Type type = c.numeric();
-  if (type.weak && type.dtype == DType::uint64 && c[0].re.constant()) {
-    const Scalar value = *c[0].re.constant();
-    if (value.integer != std::numeric_limits<int64_t>::min()) {
-      fail(Status::invalid_expression, '-', describe(value), " does not fit in int64");
-    }
-    return literal(c[0].re.builder(), Scalar::of_integer(value.integer));
-  }
   const Complex z = c.parts(0, type);
   return wrapped({type, -z.re, is_complex(type.dtype) ? -z.im : Wire()});
 }
@@ -322,6 +315,10 @@ std::optional<Builtin> find_builtin(std::string_view name, size_t arity) {
   return std::nullopt;
 }
 
+Typed lower_builtin(std::string_view name, std::span<const Typed> operands) {
+  return find_builtin(name, operands.size())->lower({name, operands});
+}
+
 std::string function_names() {
   std::string names;
   for (const Builtin& builtin : kBuiltins) {
@@ -345,7 +342,7 @@ Typed apply_builtin(std::string_view name, std::span<const Typed> operands) {
     fail(Status::invalid_expression, '\'', name, "' takes ", builtin->arity,
          builtin->arity == 1 ? " argument" : " arguments", ", not ", operands.size());
   }
-  return builtin->lower({name, operands});
+  return apply_to_weak_integers(lower_builtin, name, operands);
 }
 
 Typed choose(const Typed& condition, const Typed& if_true, const Typed& if_false) {

@@ -181,7 +181,11 @@ Wire abs(const Complex& z) {
 Complex sign(const Complex& z) {
   const Scaled scaled(z);
   const Wire divisor = select(is_zero(scaled.modulus), z.re.like(1), scaled.modulus);
-  return {scaled.value.re / divisor, scaled.value.im / divisor};
+  // One infinite part gives the direction of its axis.
+  const auto part = [&](Wire own, Wire other) {
+    return select(is_infinite(own) & is_finite(other), copy_sign(own.like(1), own), own / divisor);
+  };
+  return {part(scaled.value.re, z.im), part(scaled.value.im, z.re)};
 }
 
 // The larger part of the root is sqrt((|re| + |z|) / 2), where nothing cancels, and the parts' product is im / 2.
@@ -200,7 +204,9 @@ Complex exp(const Complex& z) {
   const Wire large = z.re > z.re.like(format_of(z.re).max_exponent * std::numbers::ln2);
   const Wire factor = call("exp", select(large, z.re * z.re.like(0.5), z.re));
   const Complex result = Complex{call("cos", z.im), call("sin", z.im)} * factor * select(large, factor, z.re.like(1));
-  return {result.re, select(is_zero(z.im), z.im, result.im)};
+  const Wire vanishes = equal(z.re, z.re.like(-kInfinity)) & ~is_finite(z.im);
+  const Wire zero = z.re.like(0);
+  return {select(vanishes, zero, result.re), select(is_zero(z.im), z.im, select(vanishes, zero, result.im))};
 }
 
 Complex log(const Complex& z) {

@@ -32,6 +32,9 @@ int precedence(const Token& token) {
   return 0;
 }
 
+bool is_comparison(int level) { return level == 6 || level == 7; }
+bool is_bitwise(int level) { return level >= 3 && level <= 5; }
+
 class Parser {
  public:
   explicit Parser(const Text& text) : tokens_(tokenize(text)) { lambda_.text = text; }
@@ -183,24 +186,37 @@ class Parser {
     });
   }
 
+  // A term, and the level of the comparisons that it consists of, if no parentheses enclose them.
+  struct Operand {
+    const Token* first;
+    int term;
+    int comparison = 0;
+  };
+
+  // Refuses what C and Python read differently, since the language takes operators from both.
+  [[gnu::noinline]] Operand joined(const Operand& left, const Token& symbol, const Operand& right) {
+    const int level = precedence(symbol);
+    if (is_comparison(level) && left.comparison == level) {
+      refuse(symbol, "comparisons do not chain; write a < b && b < c, or else (a < b) < c");
+    }
+    if (is_bitwise(level) && (left.comparison == 0) != (right.comparison == 0)) {
+      refuse(symbol, concat("a comparison beside '", symbol.spelling, "' needs parentheses, as in (x & 1) == 0"));
+    }
+    const int term = add(Type::call, *left.first, symbol, {left.term, right.term});
+    return {left.first, term, is_comparison(level) ? level : is_bitwise(level) ? left.comparison : 0};
+  }
+
   // Operators wait on a stack until one that binds no tighter arrives.
   int binary() {
-    struct Waiting {
-      const Token* first;
-      int left;
-      const Token* symbol;
-    };
-    std::vector<Waiting> waiting;
+    std::vector<std::pair<Operand, const Token*>> waiting;
     while (true) {
-      const Token* first = &peek();
-      int term = unary();
+      Operand operand{&peek(), unary()};
       const int level = precedence(peek());
-      for (; !waiting.empty() && precedence(*waiting.back().symbol) >= level; waiting.pop_back()) {
-        first = waiting.back().first;
-        term = add(Type::call, *first, *waiting.back().symbol, {waiting.back().left, term});
+      for (; !waiting.empty() && precedence(*waiting.back().second) >= level; waiting.pop_back()) {
+        operand = joined(waiting.back().first, *waiting.back().second, operand);
       }
-      if (level == 0) return term;
-      waiting.push_back({first, term, &take()});
+      if (level == 0) return operand.term;
+      waiting.emplace_back(operand, &take());
     }
   }
 

@@ -65,7 +65,10 @@ Wire adopt(Wire root, DType dtype) {
     const Wire part = pending.back();
     const Opcode opcode = part.node().opcode;
     Wire result;
-    if (opcode == Opcode::select) {
+    if (const auto found = builder.true_values().find(part.id());
+        found != builder.true_values().end() && is_float(dtype)) {
+      result = cast_part({builder, found->second}, dtype);
+    } else if (opcode == Opcode::select) {
       if (!ready(part.operand(1)) || !ready(part.operand(2))) continue;
       result = select(part.operand(0), adopted(part.operand(1)), adopted(part.operand(2)));
     } else if (opcode == Opcode::negate && is_float(part.type()) && is_float(dtype)) {

@@ -5,6 +5,7 @@
 
 #include "expressions/calls.hpp"
 #include "expressions/random_expression.hpp"
+#include "expressions/refusals.hpp"
 
 namespace expressions {
 namespace {
@@ -56,6 +57,19 @@ TEST(Syntax, Precedence) {
   });
 }
 
+TEST(Syntax, WhatCAndPythonReadDifferentlyIsRefused) {
+  for (const char* text : {"x => 0 < x < 2", "x => 0 <= x + 1 > 2", "x => x == 1 != x"}) {
+    EXPECT_REFUSED(BALLAST_INVALID_EXPRESSION, "comparisons do not chain", mapped(text, {"int32 3"}));
+  }
+  for (const char* text : {"x => x & 1 == 0", "x => 4 > x | 1", "x => x > 0 & x < 9 ^ x"}) {
+    EXPECT_REFUSED(BALLAST_INVALID_EXPRESSION, "needs parentheses", mapped(text, {"int32 3"}));
+  }
+  expect_rows({
+      {"x => ((0 < x) < 2, (x & 1) == 0, x & (1 == 0))", {"int32 4"}, "bool 1; bool 1; int32 0"},
+      {"x => x > 0 & x < 9 | x == -1", {"int32 -1 0 3"}, "bool 1 0 1"},
+  });
+}
+
 TEST(Types, PromoteByTheTable) {
   for (ballast_dtype a = BALLAST_FLOAT16; a <= BALLAST_BOOL; ++a) {
     for (ballast_dtype b = BALLAST_FLOAT16; b <= BALLAST_BOOL; ++b) {
@@ -91,6 +105,41 @@ TEST(Types, WeakValuesAdopt) {
   EXPECT_EQ(mapped("x => $0 ? x : -x", {"int32 2"}, {ballast_value{BALLAST_VALUE_BOOL, 0, 0, 0}}), "int32 -2");
   EXPECT_EQ(mapped("x => $0 * x", {"float32 1 2"}, {Array("float64 3").reshaped({})}), "float64 3 6");
   EXPECT_EQ(text_of(map({.map = "() => 200", .outputs = {"uint8 0"}})), "uint8 200");
+}
+
+TEST(Types, ArithmeticOnLiteralsIsExactOrRefused) {
+  expect_rows({
+      {"x => x / 2**63", {"int64 4611686018427387904"}, "float64 0.5"},
+      {"x => (x + 2**63, x + (1 << 63), x + (2**63 - 1) * 2)",
+       {"uint64 1"},
+       "uint64 9223372036854775809; uint64 9223372036854775809; uint64 18446744073709551615"},
+      {"x => (x + -2**63, x + (-1)**1001, x + (0 << 999))",
+       {"int64 0"},
+       "int64 -9223372036854775808; int64 -1; int64 0"},
+  });
+  for (const char* body :
+       {"10**20", "2**64", "1 << 64", "2**63 * 2**63", "-2**63 - 1", "2**63 + 2**63", "-(2**63 + 1)"}) {
+    EXPECT_REFUSED(BALLAST_INVALID_EXPRESSION, "does not fit in 64 bits",
+                   mapped(std::string("x => x * (") + body + ")", {"float64 1"}));
+  }
+}
+
+TEST(Types, ComputedHostIntegersKeepTheirValue) {
+  EXPECT_EQ(mapped("x => min(x, max($0, 0))", {"uint8 10 100 250"}, {300}), "uint8 10 100 250");
+  EXPECT_EQ(mapped("x => (x > -$0, x == $0 + 255)", {"uint8 0 250"}, {1}), "bool 1 1; bool 0 0");
+  EXPECT_EQ(mapped("x => (x // ($0 * $0), x % ($0 * $0))", {"int32 70000"}, {65537}), "int32 0; int32 70000");
+  EXPECT_EQ(mapped("x => clamp(x, -$0, $0 + 300)", {"uint8 0 255"}, {1}), "uint8 0 255");
+  EXPECT_EQ(mapped("x => x + 2 * $0", {"uint8 100"}, {100}), "uint8 44");
+  EXPECT_REFUSED(BALLAST_DTYPE_MISMATCH, "may be negative", mapped("x => x > -$0", {"uint64 1"}, {1}));
+  EXPECT_EQ(mapped("x => (x > uint64($0 - 1), x % ($0 + 1))", {"uint64 5"}, {1}), "bool 1; uint64 1");
+}
+
+TEST(Types, APowerOfHostIntegersKeepsItsValueForAFloat) {
+  EXPECT_EQ(mapped("x => (x * 2**$0, x / 2**$0, x * (3 * 2**$0))", {"float32 1"}, {-3}),
+            "float32 0.125; float32 8; float32 0.375");
+  EXPECT_EQ(mapped("x => x * 10**$0", {"float64 1"}, {15}), "float64 1e+15");
+  EXPECT_EQ(mapped("x => x * 10**$0", {"float32 1"}, {30}), "float32 1e+30");
+  EXPECT_EQ(mapped("x => (x * 2**$0, x & (2**$0 - 1))", {"int32 13"}, {3}), "int32 104; int32 5");
 }
 
 TEST(Types, SixteenBitFloatsRoundOnce) {
@@ -195,6 +244,8 @@ TEST(Floats, MathFunctions) {
 
 TEST(Complex, EdgeCases) {
   expect_rows({
+      {"z => sign(z)", {"complex64 inf 0 0 -inf"}, "complex64 1 0 0 -1"},
+      {"z => exp(z)", {"complex64 -inf inf -inf nan"}, "complex64 0 0 0 0"},
       {"z => (real(z), imag(z), conj(z), abs(z), z * z, z ** 2)",
        {"complex64 3 4"},
        "float32 3; float32 4; complex64 3 -4; float32 5; complex64 -7 24; complex64 -7 24"},
