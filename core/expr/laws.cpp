@@ -1,6 +1,7 @@
 #include "expr/laws.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <cstring>
 #include <initializer_list>
@@ -59,6 +60,36 @@ class Column {
 // The inputs or the accumulator of each trial.
 using Columns = std::vector<Column>;
 
+using TrialSet = std::bitset<kTrials>;
+
+bool are_equal(const Scalar& a, const Scalar& b) {
+  return a.integer == b.integer && a.real == b.real && a.imag == b.imag;
+}
+
+// Whether it has two finite values.
+bool varies(const Column& column) {
+  std::optional<Scalar> first;
+  for (int64_t trial = 0; trial < kTrials; ++trial) {
+    const Scalar value = column.at(trial);
+    if (!std::isfinite(value.real + value.imag)) continue;
+    if (!first) first = value;
+    if (!are_equal(*first, value)) return true;
+  }
+  return false;
+}
+
+// Where a map gives two tuples the same key, an arg-max may keep either.
+TrialSet ties(const Columns& a, const Columns& b) {
+  TrialSet tied;
+  for (size_t part = 0; part < a.size(); ++part) {
+    if (!varies(a[part])) continue;
+    for (int64_t trial = 0; trial < kTrials; ++trial) {
+      if (are_equal(a[part].at(trial), b[part].at(trial))) tied.set(trial);
+    }
+  }
+  return tied;
+}
+
 // The combiner as a map whose inputs are the components of one accumulator and then of the other.
 Function loading_parameters(const Compiled& compiled) {
   std::vector<std::pair<Opcode, uint64_t>> loads;
@@ -95,13 +126,14 @@ class Trials {
   }
 
   void check() const {
-    const Columns a = mapped(kSamples * kSamples);
-    const Columns b = mapped(kSamples);
-    const Columns c = mapped(1);
+    const double scale = telling_scale();
+    const Columns a = mapped(kSamples * kSamples, scale);
+    const Columns b = mapped(kSamples, scale);
+    const Columns c = mapped(1, scale);
     const Columns ab = combined(a, b);
     if (request_.signature.mode == Mode::reduce) {
       const Columns ba = combined(b, a);
-      if (const int64_t t = counter_example(ab, ba, {&a, &b}); t >= 0) {
+      if (const int64_t t = counter_example(ab, ba, {&a, &b}, ties(a, b)); t >= 0) {
         refuse("commutative", concat("f(", show(a, t), ", ", show(b, t), ") is ", show(ab, t), " but f(", show(b, t),
                                      ", ", show(a, t), ") is ", show(ba, t)));
       }
@@ -137,26 +169,39 @@ class Trials {
     return results;
   }
 
-  [[nodiscard]] Scalar sample(const Source& source, int64_t number) const {
+  [[nodiscard]] Scalar sample(const Source& source, int64_t number, double scale) const {
     if (source.origin != Source::Origin::argument) return Scalar::of_integer(number);
     if (source.number >= request_.signature.input_count) return Scalar::of_integer(2);
     const int64_t place = (number + 3 * source.number) % kSamples;
     if (source.dtype == DType::boolean) return Scalar::of_integer(place % 2);
-    if (is_complex(source.dtype)) return Scalar::of_complex(kReals[place], kReals[(place + 1) % kSamples] / 2);
-    const double value = (is_float(source.dtype) ? kReals : kIntegers)[place];
+    if (is_complex(source.dtype))
+      return Scalar::of_complex(scale * kReals[place], scale * kReals[(place + 1) % kSamples] / 2);
+    const double value = scale * (is_float(source.dtype) ? kReals : kIntegers)[place];
     // Several inputs that feed a tuple may hold counts or weights, for which laws hold only above zero.
     const bool weights = request_.signature.input_count > 1 && compiled_.accumulator.size() > 1;
     return Scalar::of_real(weights || kind(source.dtype) == Kind::unsigned_integer ? std::abs(value) : value);
   }
 
   // Trial t gets the mapped sample t / period.
-  [[nodiscard]] Columns mapped(int64_t period) const {
+  [[nodiscard]] Columns mapped(int64_t period, double scale) const {
     Columns inputs;
     for (const Source& source : compiled_.inputs) {
       Column& column = inputs.emplace_back(source.dtype);
-      for (int64_t trial = 0; trial < kTrials; ++trial) column.set(trial, sample(source, trial / period % kSamples));
+      for (int64_t trial = 0; trial < kTrials; ++trial)
+        column.set(trial, sample(source, trial / period % kSamples, scale));
     }
     return run(compiled_.program.map, {&inputs});
+  }
+
+  // A map such as sqrt(x - 10) or max(x - 10, 0) leaves nothing to test of small samples.
+  [[nodiscard]] double telling_scale() const {
+    std::pair<int64_t, double> best{0, 1};
+    for (const double scale : {1.0, 0x1p5, 0x1p10, 0x1p20, 0x1p-5}) {
+      const int64_t varying = std::ranges::count_if(mapped(1, scale), varies);
+      if (varying > best.first) best = {varying, scale};
+      if (varying == std::ssize(compiled_.accumulator)) break;
+    }
+    return best.second;
   }
 
   [[nodiscard]] Columns combined(const Columns& earlier, const Columns& later) const {
@@ -164,8 +209,8 @@ class Trials {
   }
 
   // The first trial in which the two differ by more than rounding can explain, or -1.
-  [[nodiscard]] int64_t counter_example(const Columns& left, const Columns& right,
-                                        std::vector<const Columns*> operands) const {
+  [[nodiscard]] int64_t counter_example(const Columns& left, const Columns& right, std::vector<const Columns*> operands,
+                                        const TrialSet& skipped = {}) const {
     const double tolerance = tolerance_of(compiled_.program.combine);
     operands.insert(operands.end(), {&left, &right});
     for (int64_t trial = 0; trial < kTrials; ++trial) {
@@ -173,7 +218,7 @@ class Trials {
       for (const Columns* operand : operands) {
         for (const Column& part : *operand) scale += std::abs(part.at(trial).real) + std::abs(part.at(trial).imag);
       }
-      if (!std::isfinite(scale)) continue;
+      if (!std::isfinite(scale) || skipped[trial]) continue;
       for (size_t part = 0; part < left.size(); ++part) {
         const Scalar x = left[part].at(trial);
         const Scalar y = right[part].at(trial);

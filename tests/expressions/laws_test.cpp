@@ -32,6 +32,15 @@ TEST(Laws, FaultyCombinersAreRefused) {
   EXPECT_REFUSED(kInvalid, " is not ", reduce({.combine = "a, b => a - b", .inputs = {"float32"}, .identity = {0}}));
 }
 
+TEST(Laws, AMapThatErasesSmallValuesHidesNoFault) {
+  for (const char* map : {"x => sqrt(x - 20)", "x => max(x - 20, 0)", "x => x > 5000 ? x : 0"}) {
+    for (const char* x : {"float32 1", "int32 1"}) {
+      EXPECT_REFUSED(kInvalid, " is not ", reduce({.map = map, .combine = "a, b => a - b", .inputs = {x}})) << map;
+      EXPECT_REFUSED(kInvalid, " is not ", scan({.map = map, .combine = "a, b => a + b*b", .inputs = {x}})) << map;
+    }
+  }
+}
+
 TEST(Laws, SoundCombinersAreAccepted) {
   const std::pair<const char*, const char*> folds[] = {
       {"", "a, b => a + b"},
@@ -50,6 +59,9 @@ TEST(Laws, SoundCombinersAreAccepted) {
       {"x => (x, index)", "(v, i), (w, j) => v > w || v == w && i < j ? (v, i) : (w, j)"},
       {"x => (x > 0, index)", "a, b => a[0] > b[0] || a[0] == b[0] && a[1] < b[1] ? a : b"},
       {"x => (abs(x), index)", "v, i, w, j => v >= w ? (v, i) : (w, j)"},
+      {"x => (abs(x - $0), index)", "v, i, w, j => v < w ? (v, i) : (w, j)"},
+      {"x => (max(x - 20, 0), index)", "v, i, w, j => v < w ? (v, i) : (w, j)"},
+      {"x => sqrt(x - 20)", "a, b => hypot(a, b)"},
       {"x => (1, x, 0)", kWelford},
       {"x => (1.0, x + 1e6, 0.0)", kWelford},
   };
