@@ -14,6 +14,8 @@ void need_two_axes(const Array& array) {
 Dims resolve_unknown_extent(const Dims& shape, int64_t size) {
   Dims resolved = shape;
   int64_t* unknown = std::ranges::find(resolved, -1);
+  if (std::ranges::count(shape, -1) > 1)
+    fail(Status::invalid_argument, "shape is ", shape, ", but only one length may be -1");
   if (unknown != resolved.end()) {
     *unknown = 1;
     const int64_t known = checked_size(resolved);

@@ -59,6 +59,7 @@ Array multiply_mirrored(Stream* stream, In a, const Form& form, In b, Out c, Sid
 template <class Triangular>
 void apply_triangle(Stream* stream, In a, InOut b, Uplo uplo, Side side, Op op, bool unit_diagonal, Coefficient alpha) {
   if (b.rank() == 1) {
+    if (a.rank() >= 2 && a.shape()[a.rank() - 2] == a.shape().back()) check_shape(b, {a.shape().back()}, "b");
     const Array line = insert_axis(b, side == Side::left ? 1 : 0);
     return apply_triangle<Triangular>(stream, a, line, uplo, side, op, unit_diagonal, alpha);
   }

@@ -17,6 +17,15 @@ constexpr std::string_view kLesser =
 constexpr std::string_view kGreater =
     "(v, i), (w, j) => (v == w || isnan(v) && isnan(w) ? i < j : v > w || isnan(v)) ? (v, i) : (w, j)";
 
+// A total that goes to a wider output is not narrowed on the way.
+std::optional<DType> accumulator_for(const Array& x, const Array* out, std::optional<DType> given) {
+  if (given || out == nullptr || out->dtype() == x.dtype()) return given;
+  if (x.dtype() == DType::int32) return DType::int64;
+  if (x.dtype() == DType::uint32) return DType::uint64;
+  if (!is_float(x.dtype()) || real_part(out->dtype()) != DType::float64) return std::nullopt;
+  return is_complex(x.dtype()) ? DType::complex128 : DType::float64;
+}
+
 // The engine would refuse these too, under its own names for them.
 void check_operands(Stream* stream, const Array& x, const Array* out) {
   check_device(stream_for(stream, x), x, "x");
@@ -41,7 +50,7 @@ struct Reduction {
   [[nodiscard]] Made total(std::string_view combine, int64_t identity, std::optional<DType> dtype,
                            std::string_view finish = {}) const {
     const Value start(Scalar::of_integer(identity));
-    return run({{}, combine, finish, {&start, 1}, {}, dtype});
+    return run({{}, combine, finish, {&start, 1}, {}, accumulator_for(x, out.array, dtype)});
   }
 
   [[nodiscard]] Made extreme(std::string_view combine) const {
@@ -51,6 +60,9 @@ struct Reduction {
 
   [[nodiscard]] Made position(std::string_view combine) const {
     check_ordered();
+    if (out.array != nullptr && out.array->dtype() != DType::int64) {
+      fail(Status::dtype_mismatch, "out is ", out.array->dtype(), ", but a position is int64");
+    }
     return run({"x => (x, index)", combine, "(v, i) => i", {}, {}, {}});
   }
 
@@ -104,7 +116,7 @@ Array cumsum(Stream* stream, const Array& x, const Array* out, int64_t axis, std
   check_operands(stream, x, out);
   if (out != nullptr && x.shape() != out->shape()) broadcast_to(x, out->shape(), "x");
   const Value input(x);
-  const Fold fold{{}, addition(dtype), {}, {}, {}, dtype};
+  const Fold fold{{}, addition(dtype), {}, {}, {}, accumulator_for(x, out, dtype)};
   std::vector<Array> made = scan(stream, fold, {&input, 1}, axis, false, {&out, out != nullptr ? 1U : 0U});
   return out != nullptr ? Array(*out) : std::move(made.front());
 }

@@ -118,3 +118,25 @@ def test_the_stubs_check_a_users_code(run_python, tmp_path):
     cache = Path(bl.__file__).parents[2] / "mypy-cache"
     found = run_python(None, "-m", "mypy", "--strict", "--cache-dir", str(cache), str(program)).stdout
     assert [line.split(":")[1] for line in found.splitlines() if ": error:" in line] == ["4"], found
+
+
+def test_a_total_is_as_wide_as_its_output():
+    x = bl.full(4, 2**30, "int32")
+    assert bl.sum(x, out=bl.empty((), "int64")).item() == 2**32
+    assert bl.prod(x[:2], out=bl.empty((), "float64")).item() == 2**60
+    assert bl.cumsum(x, out=bl.empty(4, "int64"))[3].item() == 2**32
+    assert bl.sum(bl.asarray([2**24, 1], "float32"), out=bl.empty((), "float64")).item() == 2**24 + 1
+
+
+def test_a_position_is_never_rounded():
+    with pytest.raises(TypeError, match="out is float16, but a position is int64"):
+        bl.argmax(bl.arange(3000), out=bl.empty((), "float16"))
+
+
+def test_refusals_quote_what_was_given():
+    with pytest.raises(ValueError, match=r"shape is \(-1, -1\)"):
+        bl.ones(4).reshape(-1, -1)
+    with pytest.raises(ValueError, match=r"b has shape \(4,\)"):
+        bl.trsm(bl.eye(3), bl.ones(4))
+    with pytest.raises(IndexError, match="64 bits"):
+        bl.ones(4)[2**64]
