@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import operator
+import traceback
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -147,6 +149,8 @@ def to_dlpack(
         array, copied = array.to_device("cpu"), True
     elif copy:
         array = array.copy()
+    elif _is_reversed(array) and _called_by_pytorch():
+        raise SharingError("__dlpack__: PyTorch has no negative strides: copy a reversed view first")
     device = array.device
     if device.backend != "cuda":
         if stream not in (None, _NO_SYNCHRONIZATION):
@@ -159,6 +163,16 @@ def to_dlpack(
         array.hand_over()
         device.borrow_stream(stream or _LEGACY_STREAM).wait(device.default_stream.record())
     return _native.export_dlpack(array, dlpack_device(device), max_version is not None and max_version[0] >= 1, copied)
+
+
+def _is_reversed(array: Array) -> bool:
+    return any(stride < 0 for stride in array.strides)
+
+
+def _called_by_pytorch() -> bool:
+    """It aborts the process on a tensor that others take, and the protocol does not name the consumer."""
+    callers = traceback.walk_stack(inspect.currentframe())
+    return any(frame.f_globals.get("__name__") == "torch.utils.dlpack" for frame, _ in callers)
 
 
 def cuda_array_interface(array: Array) -> dict[str, Any]:

@@ -41,6 +41,10 @@ int get_buffer(PyObject* self, Py_buffer* view, int flags) {
     const Format& format = format_of(info);
     if (info.device_id != cpu_id()) raise("SharingError", "only an array on the CPU has a buffer: use numpy()");
     if (format.buffer == nullptr) raise("SharingError", "the buffer protocol has no bfloat16: use numpy()");
+    // torch.asarray asks like this, and takes what it gets for float32.
+    if (!asks(flags, PyBUF_ND) && !asks(flags, PyBUF_FORMAT)) {
+      raise("SharingError", "bare bytes would lose the array's dtype and shape: pass memoryview(a) if they are meant");
+    }
     if (info.read_only != 0 && asks(flags, PyBUF_WRITABLE)) raise("SharingError", "the array is read-only");
     call(ballast_array_synchronize, array);
 

@@ -107,12 +107,14 @@ def test_an_unused_capsule_frees_its_array():
     assert bl._native.live_handles() == before
 
 
-def test_plain_buffers_need_contiguous_memory():
+def test_bare_bytes_go_through_a_memoryview():
     a = bl.arange(6, dtype="uint8").reshape(2, 3)
-    assert hashlib.sha1(a).digest() == hashlib.sha1(bytes(range(6))).digest()
-    assert io.BytesIO(b"abc").readinto(a[1]) == 3 and bytes(a[1]) == b"abc"
+    with pytest.raises(BufferError, match="memoryview"):
+        hashlib.sha1(a)
+    assert hashlib.sha1(memoryview(a)).digest() == hashlib.sha1(bytes(range(6))).digest()
+    assert io.BytesIO(b"abc").readinto(memoryview(a[1])) == 3 and bytes(a[1]) == b"abc"
     with pytest.raises(BufferError, match="contiguous"):
-        hashlib.sha1(a.T)
+        hashlib.sha1(memoryview(a.T))
 
 
 def test_device_memory_is_never_taken_for_the_hosts(opencl):

@@ -41,3 +41,16 @@ def test_two_blas_libraries_share_a_process(run_python, imports):
     """
     child = run_python(code)
     assert (child.stdout, child.stderr, child.returncode) == ("True\n", "", 0)
+
+
+def test_a_reversed_view_is_refused_and_does_not_abort():
+    a = bl.arange(4.0, device="cpu")
+    for take in (torch.from_dlpack, torch.tensor, torch.as_tensor):
+        with pytest.raises(BufferError, match="negative strides"):
+            take(a[::-1])
+    assert torch.from_dlpack(a[::-1].copy()).tolist() == [3, 2, 1, 0]
+
+
+def test_asarray_never_takes_our_bytes_for_float32():
+    with pytest.raises(RuntimeError, match="buffer"):
+        torch.asarray(bl.arange(4.0, device="cpu"))
