@@ -42,8 +42,6 @@ class Builder {
 
   // Weak values, by node and dtype, that have already adopted that dtype.
   std::map<std::pair<NodeId, DType>, NodeId>& adoptions() { return adoptions_; }
-  // Weak integers that may have wrapped or lost a fraction, each with its value in float64.
-  std::map<NodeId, NodeId>& true_values() { return true_values_; }
 
  private:
   friend class Wire;
@@ -54,7 +52,6 @@ class Builder {
   std::vector<Node> nodes_;
   std::unordered_map<Node, NodeId, Hash> ids_;
   std::map<std::pair<NodeId, DType>, NodeId> adoptions_;
-  std::map<NodeId, NodeId> true_values_;
 };
 
 class Wire {

@@ -350,7 +350,11 @@ Typed choose(const Typed& condition, const Typed& if_true, const Typed& if_false
   const Wire holds = truth(condition);
   const Typed a = convert(if_true, type);
   const Typed b = convert(if_false, type);
-  return {type, select(holds, a.re, b.re), is_complex(type.dtype) ? select(holds, a.im, b.im) : Wire()};
+  Typed result{type, select(holds, a.re, b.re), is_complex(type.dtype) ? select(holds, a.im, b.im) : Wire()};
+  if (type.weak && is_integer(type.dtype) && (if_true.true_value || if_false.true_value)) {
+    result.true_value = select(holds, cast(if_true, DType::float64).re, cast(if_false, DType::float64).re);
+  }
+  return result;
 }
 
 }  // namespace ballast::expr

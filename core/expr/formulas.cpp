@@ -157,6 +157,17 @@ Wire integer_power(Wire base, Wire exponent) {
   return select(is_negative(exponent) & differ(abs(base), one), base.like(0), result);
 }
 
+// Past 2046 factors, only the exponent's parity matters.
+Wire whole_power(Wire base, Wire exponent) {
+  const Wire count = convert(abs(exponent), DType::uint64);
+  const Wire bits = min(count, count.like(2046) | (count & count.like(1)));
+  Wire result = base.like(1);
+  for (int bit = 0; bit < 11; ++bit, base = base * base) {
+    result = select(is_zero(bits & bits.like(1 << bit)), result, result * base);
+  }
+  return select(is_negative(exponent), result.like(1) / result, result);
+}
+
 Complex operator*(const Complex& z, const Complex& w) { return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re}; }
 
 // Smith's method: with r = d / c and |r| <= 1, (a + bi) / (c + di) = ((a + br) + (b - ar)i) / (c + dr).

@@ -22,6 +22,9 @@ Wire floor_quotient(Wire a, Wire b);
 Wire floor_remainder(Wire a, Wire b);
 // Wraps. A negative exponent gives 1 / base^-exponent, truncated.
 Wire integer_power(Wire base, Wire exponent);
+// The same in float64, for a whole base and exponent of that type. It is exact where the result is an integer that
+// fits.
+Wire whole_power(Wire base, Wire exponent);
 
 struct Complex {
   Wire re;

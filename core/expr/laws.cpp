@@ -78,14 +78,20 @@ bool varies(const Column& column) {
   return false;
 }
 
-// Where a map gives two tuples the same key, an arg-max may keep either.
-TrialSet ties(const Columns& a, const Columns& b) {
-  TrialSet tied;
+// The trials in which the map gives two tuples the same key, and the combiner keeps one of them, as an arg-max may.
+TrialSet ties(const Columns& a, const Columns& b, const Columns& ab, const Columns& ba) {
+  std::vector<size_t> keys;
   for (size_t part = 0; part < a.size(); ++part) {
-    if (!varies(a[part])) continue;
-    for (int64_t trial = 0; trial < kTrials; ++trial) {
-      if (are_equal(a[part].at(trial), b[part].at(trial))) tied.set(trial);
-    }
+    if (varies(a[part])) keys.push_back(part);
+  }
+  TrialSet tied;
+  for (int64_t trial = 0; trial < kTrials; ++trial) {
+    const auto agree = [trial](const Column& x, const Column& y) { return are_equal(x.at(trial), y.at(trial)); };
+    const auto is_kept = [&](const Columns& result) {
+      return std::ranges::equal(result, a, agree) || std::ranges::equal(result, b, agree);
+    };
+    const bool share_a_key = std::ranges::any_of(keys, [&](size_t key) { return agree(a[key], b[key]); });
+    tied[trial] = share_a_key && is_kept(ab) && is_kept(ba);
   }
   return tied;
 }
@@ -133,7 +139,7 @@ class Trials {
     const Columns ab = combined(a, b);
     if (request_.signature.mode == Mode::reduce) {
       const Columns ba = combined(b, a);
-      if (const int64_t t = counter_example(ab, ba, {&a, &b}, ties(a, b)); t >= 0) {
+      if (const int64_t t = counter_example(ab, ba, {&a, &b}, ties(a, b, ab, ba)); t >= 0) {
         refuse("commutative", concat("f(", show(a, t), ", ", show(b, t), ") is ", show(ab, t), " but f(", show(b, t),
                                      ", ", show(a, t), ") is ", show(ba, t)));
       }
@@ -195,13 +201,10 @@ class Trials {
 
   // A map such as sqrt(x - 10) or max(x - 10, 0) leaves nothing to test of small samples.
   [[nodiscard]] double telling_scale() const {
-    std::pair<int64_t, double> best{0, 1};
     for (const double scale : {1.0, 0x1p5, 0x1p10, 0x1p20, 0x1p-5}) {
-      const int64_t varying = std::ranges::count_if(mapped(1, scale), varies);
-      if (varying > best.first) best = {varying, scale};
-      if (varying == std::ssize(compiled_.accumulator)) break;
+      if (std::ranges::any_of(mapped(1, scale), varies)) return scale;
     }
-    return best.second;
+    return 1;
   }
 
   [[nodiscard]] Columns combined(const Columns& earlier, const Columns& later) const {

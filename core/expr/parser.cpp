@@ -21,19 +21,19 @@ namespace {
 using Type = Term::Type;
 
 // C's order. Zero for a token that is no binary operator.
-int precedence(const Token& token) {
+int precedence(std::string_view spelling) {
   static constexpr std::array<std::pair<std::string_view, int>, 19> kLevels{{
       {"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4}, {"&", 5}, {"==", 6}, {"!=", 6}, {"<", 7},   {"<=", 7}, {">", 7},
       {">=", 7}, {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9}, {"*", 10}, {"/", 10}, {"//", 10}, {"%", 10},
   }};
   for (const auto& [symbol, level] : kLevels) {
-    if (symbol == token.spelling) return level;
+    if (symbol == spelling) return level;
   }
   return 0;
 }
 
-bool is_comparison(int level) { return level == 6 || level == 7; }
-bool is_bitwise(int level) { return level >= 3 && level <= 5; }
+bool is_comparison(int level) { return level == precedence("==") || level == precedence("<"); }
+bool is_bitwise(int level) { return level >= precedence("|") && level <= precedence("&"); }
 
 class Parser {
  public:
@@ -195,7 +195,7 @@ class Parser {
 
   // Refuses what C and Python read differently, since the language takes operators from both.
   [[gnu::noinline]] Operand joined(const Operand& left, const Token& symbol, const Operand& right) {
-    const int level = precedence(symbol);
+    const int level = precedence(symbol.spelling);
     if (is_comparison(level) && left.comparison == level) {
       refuse(symbol, "comparisons do not chain; write a < b && b < c, or else (a < b) < c");
     }
@@ -211,8 +211,8 @@ class Parser {
     std::vector<std::pair<Operand, const Token*>> waiting;
     while (true) {
       Operand operand{&peek(), unary()};
-      const int level = precedence(peek());
-      for (; !waiting.empty() && precedence(*waiting.back().second) >= level; waiting.pop_back()) {
+      const int level = precedence(peek().spelling);
+      for (; !waiting.empty() && precedence(waiting.back().second->spelling) >= level; waiting.pop_back()) {
         operand = joined(waiting.back().first, *waiting.back().second, operand);
       }
       if (level == 0) return operand.term;

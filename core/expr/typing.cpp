@@ -65,10 +65,7 @@ Wire adopt(Wire root, DType dtype) {
     const Wire part = pending.back();
     const Opcode opcode = part.node().opcode;
     Wire result;
-    if (const auto found = builder.true_values().find(part.id());
-        found != builder.true_values().end() && is_float(dtype)) {
-      result = cast_part({builder, found->second}, dtype);
-    } else if (opcode == Opcode::select) {
+    if (opcode == Opcode::select) {
       if (!ready(part.operand(1)) || !ready(part.operand(2))) continue;
       result = select(part.operand(0), adopted(part.operand(1)), adopted(part.operand(2)));
     } else if (opcode == Opcode::negate && is_float(part.type()) && is_float(dtype)) {
@@ -122,6 +119,7 @@ Type promote_to_float(Type a, Type b) {
 }
 
 Typed cast(const Typed& value, DType dtype) {
+  if (value.true_value && is_float(dtype)) return cast({{DType::float64}, *value.true_value, {}}, dtype);
   if (value.dtype == dtype && (!is_16_bit(dtype) || is_rounded(value))) return {{dtype}, value.re, value.im};
   const auto part = [&](Wire wire) { return (value.weak ? adopt : cast_part)(wire, real_part(dtype)); };
   const Wire re = part(value.re);

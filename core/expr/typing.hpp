@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "expr/builder.hpp"
@@ -18,6 +19,8 @@ struct Type {
 struct Typed : Type {
   Wire re;
   Wire im;  // only where it is complex
+  // For a weak integer that comes of a power, and so may have wrapped or lost a fraction: its value in float64.
+  std::optional<Wire> true_value{};
 };
 
 // A single value is a tuple of one.

@@ -13,7 +13,7 @@ using Operation = Typed (*)(std::string_view name, std::span<const Typed> operan
 
 // operation(name, operands), but that:
 // - arithmetic on literals is exact, or refused;
-// - a computed integer, whose range nothing checks, is compared or divided by in 64 bits;
+// - a computed integer, whose range nothing checks, is compared and divided by at its true value;
 // - a power such as 10 ** $0 keeps its true value for a float that it may meet.
 Typed apply_to_weak_integers(Operation operation, std::string_view name, std::span<const Typed> operands);
 

@@ -109,6 +109,9 @@ TEST(Types, WeakValuesAdopt) {
 
 TEST(Types, ArithmeticOnLiteralsIsExactOrRefused) {
   expect_rows({
+      {"x => (x + -7 // 2, x + -7 % 2, x + (-8 >> 1 ^ 6 & 3 | 8), x + abs(-2))",
+       {"int32 0"},
+       "int32 -4; int32 1; int32 -2; int32 2"},
       {"x => x / 2**63", {"int64 4611686018427387904"}, "float64 0.5"},
       {"x => (x + 2**63, x + (1 << 63), x + (2**63 - 1) * 2)",
        {"uint64 1"},
@@ -117,8 +120,8 @@ TEST(Types, ArithmeticOnLiteralsIsExactOrRefused) {
        {"int64 0"},
        "int64 -9223372036854775808; int64 -1; int64 0"},
   });
-  for (const char* body :
-       {"10**20", "2**64", "1 << 64", "2**63 * 2**63", "-2**63 - 1", "2**63 + 2**63", "-(2**63 + 1)"}) {
+  for (const char* body : {"10**20", "max(10, 2)**20", "10**18 // 1 * 100", "2**64", "1 << 64", "2**63 * 2**63",
+                           "-2**63 - 1", "2**63 + 2**63", "-(2**63 + 1)"}) {
     EXPECT_REFUSED(BALLAST_INVALID_EXPRESSION, "does not fit in 64 bits",
                    mapped(std::string("x => x * (") + body + ")", {"float64 1"}));
   }
@@ -130,13 +133,19 @@ TEST(Types, ComputedHostIntegersKeepTheirValue) {
   EXPECT_EQ(mapped("x => (x // ($0 * $0), x % ($0 * $0))", {"int32 70000"}, {65537}), "int32 0; int32 70000");
   EXPECT_EQ(mapped("x => clamp(x, -$0, $0 + 300)", {"uint8 0 255"}, {1}), "uint8 0 255");
   EXPECT_EQ(mapped("x => x + 2 * $0", {"uint8 100"}, {100}), "uint8 44");
-  EXPECT_REFUSED(BALLAST_DTYPE_MISMATCH, "may be negative", mapped("x => x > -$0", {"uint64 1"}, {1}));
-  EXPECT_EQ(mapped("x => (x > uint64($0 - 1), x % ($0 + 1))", {"uint64 5"}, {1}), "bool 1; uint64 1");
+  EXPECT_EQ(mapped("x => (x > -$0, x == $0 + 4, max(x, -$0), x % ($0 + 1))", {"uint64 5"}, {1}),
+            "bool 1; bool 1; uint64 5; uint64 1");
+  EXPECT_EQ(mapped("x => (max(x, $0 + 299), min(x, -$0))", {"uint8 7"}, {1}), "uint8 255; uint8 0");
+  EXPECT_EQ(mapped("x => x < $0 * 1", {"int32 5"}, {ballast_value{BALLAST_VALUE_UNSIGNED, INT64_MIN, 0, 0}}), "bool 1");
 }
 
 TEST(Types, APowerOfHostIntegersKeepsItsValueForAFloat) {
   EXPECT_EQ(mapped("x => (x * 2**$0, x / 2**$0, x * (3 * 2**$0))", {"float32 1"}, {-3}),
             "float32 0.125; float32 8; float32 0.375");
+  EXPECT_EQ(mapped("x => p = 2**$0; (x * sign(p), x * ceil(p), x * clamp(p, 0, 1), x * (2 * (x > 0 ? p : 1)), p > 0)",
+                   {"float32 1"}, {-3}),
+            "float32 1; float32 1; float32 0.125; float32 0.25; bool 1");
+  EXPECT_EQ(mapped("x => (x * $0**3, x * (-1)**$0)", {"float64 1"}, {10'000'000}), "float64 1e+21; float64 1");
   EXPECT_EQ(mapped("x => x * 10**$0", {"float64 1"}, {15}), "float64 1e+15");
   EXPECT_EQ(mapped("x => x * 10**$0", {"float32 1"}, {30}), "float32 1e+30");
   EXPECT_EQ(mapped("x => (x * 2**$0, x & (2**$0 - 1))", {"int32 13"}, {3}), "int32 104; int32 5");

@@ -41,6 +41,19 @@ TEST(Laws, AMapThatErasesSmallValuesHidesNoFault) {
   }
 }
 
+TEST(Laws, OneComponentHidesNoFaultInAnother) {
+  const std::pair<const char*, const char*> folds[] = {
+      {"x => (x < 0, x >= 0 && x < 2, x >= 2)", "(a, b, c), (d, e, f) => (a + d, b + e, c)"},
+      {"x => (x > 100, x * x, cos(x))", "(n, a, s), (m, b, t) => (n + m, a + b, s - t)"},
+      {"x => (x, index)", "a, b => a"},
+      {"x => (x > 100, x)", "(n, a), (m, b) => (n + m, a)"},
+  };
+  for (const auto& [map, combine] : folds) {
+    EXPECT_REFUSED(kInvalid, "not commutative", reduce({.map = map, .combine = combine, .inputs = {"float32 1"}}))
+        << map;
+  }
+}
+
 TEST(Laws, SoundCombinersAreAccepted) {
   const std::pair<const char*, const char*> folds[] = {
       {"", "a, b => a + b"},
@@ -60,7 +73,7 @@ TEST(Laws, SoundCombinersAreAccepted) {
       {"x => (x > 0, index)", "a, b => a[0] > b[0] || a[0] == b[0] && a[1] < b[1] ? a : b"},
       {"x => (abs(x), index)", "v, i, w, j => v >= w ? (v, i) : (w, j)"},
       {"x => (abs(x - $0), index)", "v, i, w, j => v < w ? (v, i) : (w, j)"},
-      {"x => (max(x - 20, 0), index)", "v, i, w, j => v < w ? (v, i) : (w, j)"},
+      {"x => (x > 100, tanh(x / 16))", "(n, a), (m, b) => (n + m, (a + b) / (1 + a * b))"},
       {"x => sqrt(x - 20)", "a, b => hypot(a, b)"},
       {"x => (1, x, 0)", kWelford},
       {"x => (1.0, x + 1e6, 0.0)", kWelford},
