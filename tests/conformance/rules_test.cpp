@@ -31,7 +31,7 @@ const Rule kRules[] = {
     {"gemm", {150, 31, 141},     1,    "tiled_gemm",         "tiled_gemm", "vendor", true},
     {"gemm", {200, 190, 5},      1,    "tiled_gemm",         "tiled_gemm", "vendor"},
     {"gemm", {7, 5, 9001},       1,    "tiled_gemm",         "long_sums"},
-    {"gemm", {7, 5, 16385},      1,    "long_sums",          "long_sums"},
+    {"gemm", {2, 3, 131073},     1,    "long_sums",          "long_sums"},
     {"gemm", {9001, 9, 7},       1,    "tiled_gemm",         "skinny_gemm"},
     {"gemm", {9001, 9, 8},       1,    "tiled_gemm",         "skinny_gemm", "vendor"},
     {"gemm", {32767, 3, 2},      1,    "tiled_gemm",         "skinny_gemm"},

@@ -67,9 +67,10 @@ TEST(CpuRules, SkinnyAndFlatProducts) {
 }
 
 TEST(CpuRules, LongSumsInParts) {
-  expect_conformance({"gemm"}, {{3, 2, 16'384}, {3, 2, 16'385}, {2, 3, 33'001, 2}, {1, 35, 17'000}, {1, 1, 50'000}});
-  expect_conformance({"gemm"}, {{33, 33, 16'385}}, {BALLAST_FLOAT32});
-  expect_conformance({"gemv", "gemv"}, {{16'384, 33, 0}, {16'385, 33, 0}, {3, 40'001, 0, 2}});
+  expect_conformance({"gemm"}, {{3, 2, 131'072}, {3, 2, 131'073}, {1, 2, 140'001, 2}},
+                     {BALLAST_FLOAT32, BALLAST_COMPLEX64});
+  expect_conformance({"gemm"}, {{1, 1, 1 << 20}, {1, 1, (1 << 20) + 1}}, {BALLAST_BFLOAT16});
+  expect_conformance({"gemv", "gemv"}, {{131'073, 3, 0}, {3, 131'073, 0, 2}}, {BALLAST_FLOAT64});
 }
 
 TEST(CpuRules, SixteenBitPanels) {

@@ -166,7 +166,7 @@ def to_dlpack(
 
 
 def _is_reversed(array: Array) -> bool:
-    return any(stride < 0 for stride in array.strides)
+    return any(stride < 0 and length > 1 for stride, length in zip(array.strides, array.shape, strict=True))
 
 
 def _called_by_pytorch() -> bool:

@@ -49,6 +49,7 @@ def test_a_reversed_view_is_refused_and_does_not_abort():
         with pytest.raises(BufferError, match="negative strides"):
             take(a[::-1])
     assert torch.from_dlpack(a[::-1].copy()).tolist() == [3, 2, 1, 0]
+    assert torch.from_dlpack(a[::-1][:1]).tolist() == [3]
 
 
 def test_asarray_never_takes_our_bytes_for_float32():

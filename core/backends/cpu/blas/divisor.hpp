@@ -47,7 +47,13 @@ class Divisor<Complex<Real>, Part> {
   }
 
  private:
-  static Part magnitude(Part x) { return x > -x ? x : -x; }
+  static Part magnitude(Part x) {
+    if constexpr (std::is_floating_point_v<Part>) {
+      return std::abs(x);
+    } else {
+      return x > -x ? x : -x;
+    }
+  }
 
   Complex<Part> factor_;
   Part denominator_;

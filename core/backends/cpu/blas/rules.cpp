@@ -19,8 +19,15 @@ constexpr int64_t kFlat = 8;               // so does one side this short, if no
 constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
 constexpr int64_t kLongRow = 256;          // past this, complex rows and lone ones have quicker loops than `dots`
 constexpr int64_t kManyItems = 64;         // a batch that leaves few lanes idle, with an item in each
-constexpr int64_t kLongSum = 1 << 14;      // the most terms that one running sum takes
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
+
+// The most terms that one running sum takes, and the length of the parts of a longer one.
+constexpr int64_t longest_sum(DType result) { return is_16_bit(result) ? 1 << 20 : 1 << 17; }
+constexpr int64_t kPartOfSum = 1 << 14;
+
+// A triangle's order times the real numbers in a vector, from which items are interleaved.
+constexpr int64_t kInterleavesCopies = 40;    // where tiles would copy b, or cannot take a
+constexpr int64_t kInterleavesAColumn = 128;  // otherwise, for each column of b
 
 // The orders at which halving stops.
 constexpr int64_t kStructuredLeaf = 64;
@@ -45,7 +52,7 @@ bool suits_tiles(const Gemm& op) {
 // is also quicker with a part for each thread.
 bool suits_parts(const Gemm& op) {
   const auto [shorter, longer] = std::minmax(op.c.rows, op.c.cols);
-  return op.a.cols > kLongSum && (shorter <= kSkinny || longer <= kSmallInBatch);
+  return op.a.cols > longest_sum(op.c_dtype) && (shorter <= kSkinny || longer <= kSmallInBatch);
 }
 
 // Our tiles compute all of c, and not just its triangle.
@@ -58,8 +65,9 @@ bool is_many_small(const BlasOp& op, const Matrix& a) { return op.batch >= kMany
 bool suits_interleaving(const Sweep& op) {
   if (!is_many_small(op, op.a) || op.a.packing == Packing::band) return false;
   const int64_t gain = op.a.rows * BALLAST_CHOSEN_ISA(vector_bytes)() / size_of(real_part(op.dtype));
-  if (op.a.is_packed() || !has_contiguous_rows(op.b)) return gain >= 40 && op.b.cols <= 3 * kInterleavedColumns;
-  return gain >= 128 * op.b.cols;
+  if (op.a.is_packed() || !has_contiguous_rows(op.b))
+    return gain >= kInterleavesCopies && op.b.cols <= 3 * kInterleavedColumns;
+  return gain >= kInterleavesAColumn * op.b.cols;
 }
 
 bool suits_dots(DType dtype, const Matrix& a) {
@@ -127,7 +135,7 @@ MatVec as_matvec(const Gemm& op) {
 void CpuQueue::run(const Gemm& op) {
   if (suits_parts(op)) {
     trace::note("kernel=long_sums");
-    return multiply_in_parts(workspace(), op, ceil_div(op.a.cols, kLongSum), [this](const Gemm& cut) { run(cut); });
+    return multiply_in_parts(workspace(), op, ceil_div(op.a.cols, kPartOfSum), [this](const Gemm& cut) { run(cut); });
   }
   if (suits_matvec(op)) return run(as_matvec(op));
   if (op.c.rows == 1 && suits_matvec(transposed(op))) return run(as_matvec(transposed(op)));
@@ -166,7 +174,7 @@ void CpuQueue::run(const MatVec& op) {
   const Matrix& a = op.a;
   if (a.packing != Packing::full) return run_lines(*this, op);
   const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
-  if (a.structure == Structure::general && a.cols > kLongSum) return run(product);
+  if (a.structure == Structure::general && a.cols > longest_sum(op.dtype)) return run(product);
   if (suits_dots(op.dtype, a)) {
     trace::note("kernel=dots");
     return own::multiply_by_dots(workspace(), op);
