@@ -33,7 +33,7 @@ def _result_types(routine: Routine) -> dict[str, str]:
         return {"T": _FIXED_RESULTS[host]}
     if any(parameter.type == "optional_dtype" for parameter in routine.parameters):
         return {"T": "T"} | (_MEANS if routine.name == "mean" else _ACCUMULATORS)
-    return {"T": "T"} | (_REAL_PARTS if host == "real" else {})
+    return {"T": "T"} | (_WIDE_FLOATS if host else {}) | (_REAL_PARTS if host == "real" else {})
 
 
 def _methods(routine: Routine) -> Iterator[str]:

@@ -42,7 +42,7 @@ public sealed partial class DeviceArray<T> : DeviceArray where T : unmanaged
         return values;
     }
 
-    /// <summary>Copies its elements, in row-major order, to a span of the same length, and waits for them.</summary>
+    /// <summary>Copies its elements, in row-major order, to the start of a span, and waits for them.</summary>
     public unsafe void CopyTo(Span<T> target, DeviceStream? stream = null)
     {
         fixed (T* start = target)

@@ -1,3 +1,5 @@
+using System.Numerics;
+
 namespace Ballast;
 
 /// <summary>A reduction or a scan, as text.</summary>
@@ -81,11 +83,18 @@ public static class Expressions
             : values[0].To<TResult>();
     }
 
-    /// <summary>Maps and combines all elements of x, and waits for the result.</summary>
+    /// <summary>Maps and combines all elements of x, and waits. A 64-bit identity makes the accumulator so.</summary>
     public static TResult Reduce<TResult>(
         this DeviceArray x, string map, string combine, TResult identity, DeviceStream? stream = null)
-        where TResult : struct =>
-        Reduce<TResult>(new Fold(combine) { Map = map, Identity = Tuples.Operands(identity) }, [x], stream);
+        where TResult : struct
+    {
+        ArgumentNullException.ThrowIfNull(x);
+        bool widens = identity is double or Complex
+            || (identity is long or ulong && x.DType is DType.Int32 or DType.UInt32);
+        DType? accumulator = widens ? ElementTypes.DTypeOf(typeof(TResult)) : null;
+        Fold fold = new(combine) { Map = map, Identity = Tuples.Operands(identity), DType = accumulator };
+        return Reduce<TResult>(fold, [x], stream);
+    }
 
     /// <summary>Maps and combines each prefix along an axis. An exclusive one leaves out its own element.</summary>
     public static DeviceArray[] Scan(

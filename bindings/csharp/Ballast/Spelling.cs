@@ -8,6 +8,15 @@ internal static class Spelling
 {
     private static readonly Dictionary<(string Name, int Arity), string> Functions = Table();
 
+    // Where System.Numerics departs from C's conventions, which the language follows.
+    private static readonly Dictionary<(string Name, int Arity), string> OfComplex = new()
+    {
+        [("Sqrt", 1)] = "(z = {0}; sqrt(imag(z) == 0 ? complex(real(z), 0) : z))",
+        [("Log", 2)] = "log({0}) / log(complex({1}, 0))",
+        [("Pow", 2)] = "(z = {0}; n = {1}; z == 0 && n != 0 ? 0 : pow(z, n))",
+        [("IsNaN", 1)] = "(z = {0}; isnan(z) && !isinf(z))",
+    };
+
     /// <summary>An operator on operands of one type. <paramref name="serial"/> keeps its local names apart.</summary>
     internal static string Binary(string symbol, Type type, string x, string y, int serial) => symbol switch
     {
@@ -26,6 +35,10 @@ internal static class Spelling
     /// <summary>The format of a member of Math, MathF or an element type, or null where there is none.</summary>
     internal static string? Function(Type? owner, string name, int arity)
     {
+        if (owner == typeof(Complex) && OfComplex.TryGetValue((name, arity), out string? format))
+        {
+            return format;
+        }
         // An integer's Log2 and CopySign are exact, where the language's go through a float.
         bool known = owner is not null && ElementTypes.Has(owner)
             ? !(ElementTypes.IsInteger(owner) && name is "Log2" or "CopySign")
@@ -57,10 +70,10 @@ internal static class Spelling
             [("Ceiling", 1)] = "ceil({0})",
             [("Truncate", 1)] = "trunc({0})",
             [("IsInfinity", 1)] = "isinf({0})",
-            [("Log", 2)] = "log({0}) / log({1})",
+            [("Log", 2)] = "(z = {0}; n = {1}; n == 1 || z != 1 && (n == 0 || n == inf) ? nan : log(z) / log(n))",
             [("LogP1", 1)] = "log1p({0})",
             [("ScaleB", 2)] = "ldexp({0}, {1})",
-            [("Clamp", 3)] = "clamp({0}, {1}, {2})",
+            [("Clamp", 3)] = "(z = {0}; low = {1}; high = {2}; z < low ? low : z > high ? high : z)",
             [(nameof(Complex.Conjugate), 1)] = "conj({0})",
             [(nameof(Complex.Imaginary), 1)] = "imag({0})",
             [(nameof(Complex.Magnitude), 1)] = "abs({0})",

@@ -121,7 +121,9 @@ internal sealed class Translator
             return Spelling.Cast(node.Type, literal);
         }
         // The combiner's laws are sampled with a value for each capture, so a variable read twice must be one capture.
-        (string Source, object Value) key = (node.ToString(), Evaluate(node)!);
+        // Its text tells -0 from 0, which are equal.
+        object value = Evaluate(node)!;
+        (string Source, object Value) key = ($"{node} is {value}", value);
         if (!_positions.TryGetValue(key, out int first))
         {
             _positions[key] = first = _captures.Count;

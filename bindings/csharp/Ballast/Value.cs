@@ -1,3 +1,4 @@
+using System.Globalization;
 using System.Numerics;
 
 namespace Ballast;
@@ -15,6 +16,8 @@ internal readonly struct Value(ValueKind kind, long integer, double real = 0, do
     private Int128 Whole => Kind == ValueKind.Unsigned ? (Int128)(ulong)_integer : (Int128)_integer;
 
     private double Real => Kind >= ValueKind.Real ? _real : (double)Whole;
+
+    private bool IsFinite => double.IsFinite(Real) && double.IsFinite(_imaginary);
 
     internal static Value Of<T>(T number) => number switch
     {
@@ -35,8 +38,18 @@ internal readonly struct Value(ValueKind kind, long integer, double real = 0, do
 
     internal T To<T>() => (T)To(typeof(T));
 
-    /// <summary>The number as an element type. It may be rounded, but never loses its fraction or its sign.</summary>
-    internal object To(Type type) => (ElementTypes.DTypeOf(type), Kind) switch
+    /// <summary>The number as an element type. It may be rounded, but keeps its fraction, sign and size.</summary>
+    internal object To(Type type)
+    {
+        object number = Converted(type);
+        Value held = Of(number);
+        bool fits = held.Kind < ValueKind.Real ? held.Whole == Whole : held.IsFinite == IsFinite;
+        return fits ? number : throw new DTypeMismatchException(string.Create(
+            CultureInfo.InvariantCulture,
+            $"the result is {Real}, which {type.Name} cannot hold: pass an array of a wider type to receive it"));
+    }
+
+    private object Converted(Type type) => (ElementTypes.DTypeOf(type), Kind) switch
     {
         (DType.Complex128, _) => (object)new Complex(Real, _imaginary),
         (DType.Complex64, _) => new Complex32((float)Real, (float)_imaginary),
@@ -44,11 +57,11 @@ internal readonly struct Value(ValueKind kind, long integer, double real = 0, do
         (DType.Float32, <= ValueKind.Real) => (float)Real,
         (DType.Float16, <= ValueKind.Real) => (Half)Real,
         (DType.BFloat16, <= ValueKind.Real) => (BFloat16)(float)Real,
-        (DType.Int32, < ValueKind.Real) => checked((int)Whole),
-        (DType.Int64, < ValueKind.Real) => checked((long)Whole),
-        (DType.UInt32, < ValueKind.Real) => checked((uint)Whole),
-        (DType.UInt64, < ValueKind.Real) => checked((ulong)Whole),
-        (DType.UInt8, < ValueKind.Real) => checked((byte)Whole),
+        (DType.Int32, < ValueKind.Real) => unchecked((int)Whole),
+        (DType.Int64, < ValueKind.Real) => unchecked((long)Whole),
+        (DType.UInt32, < ValueKind.Real) => unchecked((uint)Whole),
+        (DType.UInt64, < ValueKind.Real) => unchecked((ulong)Whole),
+        (DType.UInt8, < ValueKind.Real) => unchecked((byte)Whole),
         (DType.Bool, ValueKind.Bool) => _integer != 0,
         _ => throw new DTypeMismatchException($"the result is a {Kind} number, which {type.Name} cannot hold"),
     };

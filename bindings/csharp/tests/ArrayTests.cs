@@ -91,6 +91,11 @@ public static class ArrayTests
         Check.Equal(600L, cpu.Full((byte)200, 3).Sum());
         Check.Equal(2L, (cpu.Sequence<float>(4) > 1).Sum());
         Check.Equal(120_000f, cpu.Full((Half)60_000, 2).Sum());
+        var halves = cpu.Full((Half)200, 1000);
+        Check.Equal((4e7f, 4e7f, 2e5f),
+            (halves.Dot(halves), halves.DotOnDevice(halves).Item(), halves.AsumOnDevice().Item()));
+        Check.Throws<DTypeMismatchException>(() => cpu.Full(3e38f, 2).Sum(DType.Float64), "Single cannot hold");
+        Check.Throws<DTypeMismatchException>(() => cpu.Full(int.MaxValue, 2).Sum(DType.Int64), "4294967294");
         Check.Holds([0.5, 2.5], cpu.Sequence<int>(4).Reshape(2, 2).Mean(axes: [1]));
         Check.Equal(0.5f, cpu.Sequence<float>(2).Mean(axes: null, dtype: DType.Float64).Item());
         Check.Equal(5f, cpu.Full(new Complex32(3, 4), 1).Nrm2OnDevice().Item());

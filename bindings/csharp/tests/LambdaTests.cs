@@ -30,6 +30,27 @@ public static class LambdaTests
         Agrees(cpu, Floats, (a, b) => new Complex32(a, b) * b - a);
     }
 
+    public static void EdgesOfFunctionsAreThoseOfDotNet()
+    {
+        using var cpu = Device.Open("cpu");
+        double[] edges = [0, 1, 4, double.PositiveInfinity, double.NaN];
+        Agrees(cpu, edges, (a, b) => Math.Log(a, b));
+        Agrees(cpu, edges, (a, b) => Math.Clamp(a, b > 4 ? 0 : b, 4));
+        Agrees(cpu, edges, (a, b) => Complex.IsNaN(new Complex(a, b)));
+        Agrees(cpu, edges, (a, b) => new Complex32((float)a, 0) == new Complex32((float)b, 0));
+        Agrees(cpu, [0.0, 4], (a, b) => Complex.Sqrt(-(Complex)a) + Complex.Pow(0 * a, -b));
+        Agrees(cpu, [1.0, 4], (a, b) => Complex.IsFinite(Complex.Log(a, -b)));
+    }
+
+    public static void ZerosOfEachSignAreTwoCaptures()
+    {
+        using var cpu = Device.Open("cpu");
+        static Expression Captured(double k) => ((Expression<Func<double>>)(() => k)).Body;
+        ParameterExpression a = Expression.Parameter(typeof(double));
+        Expression sum = Expression.Add(Expression.Divide(a, Captured(0.0)), Expression.Divide(a, Captured(-0.0)));
+        Agrees(cpu, [1.0], Expression.Lambda<Func<double, double, double>>(sum, a, Expression.Parameter(a.Type)));
+    }
+
     public static void CapturesAreReadAtEachCallInAnyCulture()
     {
         using var cpu = Device.Open("cpu");
@@ -98,6 +119,8 @@ public static class LambdaTests
         var x = Device.Open("cpu").Upload<float>([1, 2, 3]);
         Check.Holds([3f, 6, 9], x.Map("x, k, y => k*x + y", 2, x));
         Check.Equal(14f, x.Reduce("x => x*x", "a, b => a + b", 0f));
+        Check.Equal(4294967294L, x.Device.Full(int.MaxValue, 2).Reduce("", "a, b => a + b", 0L));
+        Check.Equal(16777217.0, x.Device.Upload<float>([16777216, 1]).Reduce("", "a, b => a + b", 0.0));
         var sums = new Fold("a, b => a + b") { Map = "x => $0 * x", Captures = [10] };
         Check.Holds([10f, 30, 60], (DeviceArray<float>)Expressions.Scan(sums, [x])[0]);
         Check.Throws<DTypeMismatchException>(() => x.Map("x => x > 0"), "Bool");
