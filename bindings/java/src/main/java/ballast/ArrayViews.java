@@ -126,10 +126,12 @@ public abstract sealed class ArrayViews extends ArrayMethods permits NDArray {
    * @param position a position on each leading axis
    */
   public final NDArray at(long... position) {
-    NDArray view = position.length == 0 ? view(0, shape(), strides()) : select(0, position[0]);
-    for (int axis = 1; axis < position.length; axis++) {
+    // From the last axis, so that a message names the axis as the caller counts it.
+    int last = position.length - 1;
+    NDArray view = last < 0 ? view(0, shape(), strides()) : select(last, position[last]);
+    for (int axis = last - 1; axis >= 0; axis--) {
       try (NDArray outer = view) {
-        view = outer.select(0, position[axis]);
+        view = outer.select(axis, position[axis]);
       }
     }
     return view;
@@ -227,7 +229,7 @@ public abstract sealed class ArrayViews extends ArrayMethods permits NDArray {
           "matrix: leadingDimension is " + leadingDimension + ", but must be at least " + least);
     }
     long[] strides = byRows ? new long[] {leadingDimension, 1} : new long[] {1, leadingDimension};
-    return contiguous("matrix").view(offset, new long[] {rows, columns}, strides);
+    return within("matrix", offset, new long[] {rows, columns}, strides);
   }
 
   /**
@@ -237,7 +239,7 @@ public abstract sealed class ArrayViews extends ArrayMethods permits NDArray {
    * @param increment its step; if negative, the vector runs backwards and ends at {@code offset}, as in BLAS
    */
   public final NDArray vector(long length, long offset, long increment) {
-    try (NDArray forwards = contiguous("vector").view(offset, new long[] {length}, new long[] {Math.abs(increment)})) {
+    try (NDArray forwards = within("vector", offset, new long[] {length}, new long[] {Math.abs(increment)})) {
       return increment < 0 ? forwards.flip(0) : forwards.at();
     }
   }
@@ -248,10 +250,19 @@ public abstract sealed class ArrayViews extends ArrayMethods permits NDArray {
     return known != null ? known : (layout = Calls.arrayDescribe(self()));
   }
 
-  private NDArray contiguous(String operation) {
-    if (isContiguous()) return self();
-    throw new BallastException.InvalidArgument(
-        operation + ": the array has strides " + Arrays.toString(strides()) + ", but must be contiguous");
+  /** A view is proved to lie in the storage, which may hold this array's neighbours too. No stride is negative. */
+  private NDArray within(String operation, long offset, long[] shape, long[] strides) {
+    if (!isContiguous()) {
+      throw new BallastException.InvalidArgument(
+          operation + ": the array has strides " + Arrays.toString(strides()) + ", but must be contiguous");
+    }
+    NDArray view = view(offset, shape, strides);
+    long last = offset;
+    for (int axis = 0; axis < shape.length; axis++) last += (shape[axis] - 1) * strides[axis];
+    if (view.size() == 0 || offset >= 0 && last < size()) return view;
+    view.close();
+    throw new BallastException.OutOfRange(
+        operation + ": it spans elements " + offset + " to " + last + ", but the array has " + size());
   }
 
   private NDArray self() {

@@ -151,12 +151,14 @@ final class HostData {
     if (!rows.isEmpty()) throw refusal("mixes boxed numbers with primitive arrays");
     copied = true;
     List<ValueKind> kinds = boxed.stream().map(value -> Marshal.kindOf(value, "data")).distinct().toList();
-    List<Number> numbers = boxed.stream().map(HostData::numberOf).toList();
+    List<Number> numbers = boxed.stream().map(Marshal::numberOf).toList();
     boolean negative = kinds.contains(ValueKind.UNSIGNED) && numbers.stream().anyMatch(n -> n.doubleValue() < 0);
     if (kinds.contains(ValueKind.COMPLEX)) {
       DoubleBuffer parts = DoubleBuffer.allocate(2 * numbers.size());
       for (Number number : numbers) parts.put(Complex.of(number).real()).put(Complex.of(number).imag());
       add(parts.flip(), DType.COMPLEX128);
+    } else if (wanted == DType.INT64 || wanted == DType.UINT64) {
+      add(LongBuffer.wrap(numbers.stream().mapToLong(this::wantedBits).toArray()), wanted);
     } else if (kinds.contains(ValueKind.REAL) || negative) {
       add(DoubleBuffer.wrap(numbers.stream().mapToDouble(Number::doubleValue).toArray()), DType.FLOAT64);
     } else if (kinds.equals(List.of(ValueKind.BOOL))) {
@@ -169,8 +171,12 @@ final class HostData {
     }
   }
 
-  private static Number numberOf(Object boxed) {
-    return boxed instanceof Number number ? number : Integer.valueOf((Boolean) boxed ? 1 : 0);
+  /** Each number is cast alone, since a double beside it would cost a long its last bits. */
+  private long wantedBits(Number number) {
+    if (Marshal.kindOf(number, "data") != ValueKind.REAL) return number.longValue();
+    double real = number.doubleValue();
+    if (wanted == DType.INT64) return (long) real;
+    return real >= 0x1p63 ? (long) (real - 0x1p63) | Long.MIN_VALUE : Math.max((long) real, 0);
   }
 
   /** In bulk, through windows on the native memory, since a buffer holds under 2 GiB. */

@@ -87,6 +87,12 @@ final class Marshal {
     throw new BallastException.InvalidArgument(name + " has an integer that does not fit in 64 bits");
   }
 
+  /** Bytes are unsigned, as in an array of them. */
+  static Number numberOf(Object boxed) {
+    if (boxed instanceof Byte value) return Byte.toUnsignedInt(value);
+    return boxed instanceof Number number ? number : Integer.valueOf((Boolean) boxed ? 1 : 0);
+  }
+
   static long[] values(Object[] values, String name) {
     long[] words = room(values.length);
     for (int i = 0, at = 0; i < values.length; i++, at += VALUE_WORDS) {
@@ -95,8 +101,7 @@ final class Marshal {
       words[at] = kind.code;
       switch (kind) {
         case ARRAY -> words[at + 1] = Resource.handle((NDArray) value, name);
-        case BOOL -> words[at + 1] = (Boolean) value ? 1 : 0;
-        case SIGNED, UNSIGNED -> words[at + 1] = ((Number) value).longValue();
+        case BOOL, SIGNED, UNSIGNED -> words[at + 1] = numberOf(value).longValue();
         case REAL, COMPLEX -> {
           Complex number = Complex.of((Number) value);
           words[at + 2] = Double.doubleToRawLongBits(number.real());

@@ -14,8 +14,8 @@ import java.util.function.Function;
  * imaginary parts; shorts are the bits of a 16-bit float; a {@code ByteBuffer} holds raw elements of any dtype. A
  * buffer is used from its position to its limit, in its own byte order, and its position does not move.
  *
- * <p>A single element is a {@code Double}, a {@link Complex}, or a {@code Long}, which is 0 or 1 for BOOL. A UINT64
- * beyond a long is a {@code BigInteger}.
+ * <p>A single integer that is set or assigned must fit the dtype. A single element is a {@code Double}, a
+ * {@link Complex}, or a {@code Long}, which is 0 or 1 for BOOL. A UINT64 beyond a long is a {@code BigInteger}.
  */
 public final class NDArray extends ArrayViews {
   NDArray(long handle) {

@@ -35,6 +35,10 @@ final class Transfers {
   }
 
   static void read(DeviceStream stream, NDArray array, HostData host) {
+    if (Layout.partsOf(array.dtype()) > Layout.partsOf(host.dtype())) {
+      throw new BallastException.DtypeMismatch(
+          "the array is " + array.dtype() + ", and a target of " + host.dtype() + " has no imaginary parts");
+    }
     checkFit(array, host);
     if (!host.isWritable()) {
       throw new BallastException.InvalidArgument("target must be a writable buffer, or an array of primitive numbers");

@@ -37,10 +37,31 @@ class ArraysTest extends Scoped {
   }
 
   @Test
+  void classicViewsStayWithinTheirArray() {
+    NDArray part = a.reshape(-1).slice(0, 4, 8);
+    assertArrayEquals(new int[] {5, 7}, part.vector(2, 1, 2).toIntArray());
+    assertRefused(BallastException.OutOfRange.class, "elements 2 to 5", () -> part.vector(4, 2, 1));
+    assertRefused(BallastException.OutOfRange.class, "elements -2 to -1", () -> part.vector(2, -2, 1));
+    assertRefused(BallastException.OutOfRange.class, "has 4", () -> part.matrix(Order.COLUMN_MAJOR, 2, 3, 0, 2));
+  }
+
+  @Test
+  void boxedNumbersKeepTheirBits() {
+    Device cpu = Device.cpu();
+    assertArrayEquals(new long[] {9007199254740993L, 1},
+        cpu.upload(new Number[] {9007199254740993L, 1.5}, DType.INT64).toLongArray());
+    assertArrayEquals(new long[] {-1, 0, -2048},
+        cpu.upload(new Number[] {-1L, -2.0, 0x1p64 - 2048}, DType.UINT64).toLongArray());
+    assertArrayEquals(new int[] {255, 200}, cpu.upload(new Byte[] {-1, 0}).set(1, (byte) 200).toIntArray());
+    assertRefused(BallastException.InvalidArgument.class, "source is 300", () -> a.asType(DType.UINT8).assign(300));
+    assertRefused(BallastException.DtypeMismatch.class, "imaginary", () -> a.asType(DType.COMPLEX64).toIntArray());
+  }
+
+  @Test
   void viewsOutOfBoundsAreRefused() {
     assertRefused(BallastException.OutOfRange.class, "[3, 4]", () -> a.block(2, 0, 2, 1));
     assertRefused(BallastException.OutOfRange.class, "[3, 4]", () -> a.block(1, 0, Long.MAX_VALUE, 1));
-    assertRefused(BallastException.OutOfRange.class, "index is 4", () -> a.get(0, 4));
+    assertRefused(BallastException.OutOfRange.class, "index is 4, but axis 1", () -> a.get(0, 4));
     assertRefused(BallastException.OutOfRange.class, "axis is 2", () -> a.size(2));
     assertRefused(BallastException.class, "", () -> a.view(Long.MAX_VALUE, new long[] {1}, new long[] {1}));
   }
