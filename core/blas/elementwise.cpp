@@ -35,6 +35,11 @@ void Elementwise::output(const Array& array, std::string_view name, const Dims& 
   check_writable(array, name);
 }
 
+void Elementwise::check_apart(const Array& array, std::string_view name) const {
+  if (!may_overlap(first_, array)) return;
+  fail(Status::overlap, name, " may overlap ", leader_, "; each needs memory of its own");
+}
+
 void Elementwise::map(std::string_view text, std::initializer_list<Value> inputs, std::initializer_list<Value> captures,
                       std::initializer_list<const Array*> outputs) const {
   expr::map(&stream_, text, inputs, captures, outputs);
@@ -55,7 +60,9 @@ void swap(Stream* stream, InOut x, InOut y) {
   const Elementwise call(stream, x, "x", Floats::with_16_bit);
   check_writable(x, "x");
   call.output(y, "y", x.shape());
-  if (!same_view(x, y)) call.map("x, y => (y, x)", {x, y}, {}, {&x, &y});
+  if (same_view(x, y)) return;
+  call.check_apart(y, "y");
+  call.map("x, y => (y, x)", {x, y}, {}, {&x, &y});
 }
 
 void scal(Stream* stream, InOut x, Coefficient alpha) {

@@ -7,8 +7,8 @@ namespace {
 
 // Scaling by the larger magnitude keeps the squares in range. z lets a caller store the rotation in one number.
 constexpr std::string_view kRealGivens = R"(a, b =>
-  first = abs(a) > abs(b); larger = first ? a : b; u = a / larger; v = b / larger; h = sqrt(u * u + v * v);
-  c = b == 0 ? 1 : u / h; s = b == 0 ? 0 : v / h;
+  first = abs(a) > abs(b); larger = first ? a : b; u = a == 0 ? 0 : a / larger; v = a == 0 ? 1 : b / larger;
+  h = sqrt(u * u + v * v); c = b == 0 ? 1 : u / h; s = b == 0 ? 0 : v / h;
   (b == 0 ? a : larger * h, first || b == 0 ? s : c != 0 ? 1 / c : 1, c, s))";
 
 // w has the phase of a, and is scaled apart so that a tiny a keeps it. One square root normalises s.
@@ -70,6 +70,7 @@ void rot(Stream* stream, InOut x, InOut y, const Value& c, const Value& s) {
   const Elementwise call(stream, x, "x", Floats::with_16_bit);
   check_writable(x, "x");
   call.output(y, "y", x.shape());
+  call.check_apart(y, "y");
   check_rotation_part(call, c, "c", real_part(x.dtype()), x.shape());
   check_rotation_part(call, s, "s", x.dtype(), x.shape());
   // A real rotation turns real and imaginary parts alike.
@@ -102,6 +103,7 @@ void rotm(Stream* stream, InOut x, InOut y, In param) {
   const Elementwise call(stream, x, "x", Floats::real);
   check_writable(x, "x");
   call.output(y, "y", x.shape());
+  call.check_apart(y, "y");
   call.like_first(param, "param");
   check_shape(param, {5}, "param");
   const auto [flag, h11, h21, h12, h22] = entries(param, 0);

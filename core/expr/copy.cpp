@@ -2,6 +2,7 @@
 
 #include "base/trace.hpp"
 #include "expr/expr.hpp"
+#include "expr/scalars.hpp"
 
 namespace ballast::expr {
 namespace {
@@ -28,6 +29,9 @@ void assign(Stream* stream, const Value& source, const Array& target) {
   if (complex && !is_complex(target.dtype()) && target.dtype() != DType::boolean) {
     fail(Status::dtype_mismatch, "source is complex, and ", target.dtype(),
          " would drop its imaginary part; take its real part or its magnitude first");
+  }
+  if (source.array == nullptr && !fits(source.scalar, target.dtype())) {
+    fail(Status::invalid_argument, "source is ", describe(source.scalar), ", which does not fit in ", target.dtype());
   }
   const Array* output = &target;
   map(stream, cast_text(target.dtype()), {&source, 1}, {}, {&output, 1});

@@ -9,6 +9,15 @@ namespace {
 
 class Rotations : public Examples {};
 
+TEST_P(Rotations, GivensOfZeroAndInfinityIsAnExchange) {
+  const Array a = vector({0});
+  const Array b = vector({-kInf});
+  const Array c = vector({9});
+  const Array s = vector({9});
+  check(ballast_rotg(kDefaultStream, a, b, c, s));
+  EXPECT_TRUE(holds(a, {-kInf}) && holds(b, {1}) && holds(c, {0}) && holds(s, {1}));
+}
+
 TEST_P(Rotations, GivensZeroesTheSecondAtAnyScale) {
   for (const ballast_dtype dtype : kFloatDtypes) {
     if (!computes_in(dtype)) continue;

@@ -138,5 +138,7 @@ def test_refusals_quote_what_was_given():
         bl.ones(4).reshape(-1, -1)
     with pytest.raises(ValueError, match=r"b has shape \(4,\)"):
         bl.trsm(bl.eye(3), bl.ones(4))
+    with pytest.raises(ValueError, match="y may overlap x"):
+        bl.rot(*[bl.ones(4)] * 2, c=0, s=1)
     with pytest.raises(IndexError, match="64 bits"):
         bl.ones(4)[2**64]
