@@ -128,9 +128,9 @@ def batched_gemm(m: int, n: int, k: int) -> Contest:
     return Contest(ours, peers, a.nbytes + b.nbytes + c.nbytes, 2 * count * m * n * k)
 
 
-def batched_trsm(n: int, with_numpy: bool = False, as_in_fortran: bool = False) -> Contest:
-    count = BATCH_ELEMENTS // n**2
-    a, b, x = data.triangles(count, n), data.random(count, n, n), data.empty(count, n, n)
+def batched_trsm(n: int, with_numpy: bool = False, as_in_fortran: bool = False, columns: int | None = None) -> Contest:
+    count, shape = BATCH_ELEMENTS // n**2, (n, columns or n)
+    a, b, x = data.triangles(count, n), data.random(count, *shape), data.empty(count, *shape)
     if as_in_fortran:
         a, b, x = (each.mT.astype(np.float64, order="C").mT for each in (a, b, b))
     reset = partial(np.copyto, x, b)
@@ -142,7 +142,7 @@ def batched_trsm(n: int, with_numpy: bool = False, as_in_fortran: bool = False) 
     if with_numpy:  # it has only a general solve
         peers["NumPy"] = _plain(partial(np.linalg.solve, a, b))
     ours = race.python(partial(bl.trsm, bl.from_dlpack(a), bl.from_dlpack(x)), lambda: x, reset)
-    return Contest(ours, peers, 3 * b.nbytes, count * n**3 * b.itemsize / 4)
+    return Contest(ours, peers, a.nbytes + 2 * b.nbytes, n * b.nbytes / 4)
 
 
 def beside_array_libraries(
@@ -179,6 +179,8 @@ def _awkward_shapes() -> Iterator[Row]:
     products = ("bl.gemm(a, b, out)", "np.matmul(a, b, out=out)", "torch.mm(a, b, out=out)")
     for m, n, k in ((2_000_000, 6, 6), (6, 6, 2_000_000), (4000, 8, 4000)):
         yield row(f"gemm, {m:,}×{k:,} by {k:,}×{n}", [(m, k), (k, n), (m, n)], *products, operations=2 * m * n * k)
+    sums = ("bl.gemv(a, b, out, op='T')", "np.matmul(b, a, out=out)", "torch.mv(a.T, b, out=out)")
+    yield row("gemv, 1,000,000×40, transposed", [(1_000_000, 40), (1_000_000,), (40,)], *sums)
     copies = ("out.assign(a.T)", "np.copyto(out, a.T)", "out.copy_(a.T)")
     yield row("transposing copy, 4000×3000", [(4000, 3000), (3000, 4000)], *copies)
     for name, shape, axis in (("sum", (100_000, 170), 1), ("sum", (100_000, 170), 0), ("argmax", (4000, 4000), 0)):
@@ -198,7 +200,7 @@ def rows(device: bl.Device) -> Iterator[Row]:
     yield Row("40 < x < y, 32M of uint8", byte_mask)
     for name, dtype in (("uint8", np.uint8), ("bool", np.bool_)):
         yield Row(f"argmax, 32M of {name}", partial(byte_search, dtype))
-    for m, n, k in (*((n, n, n) for n in (3, 4, 8, 16, 32)), (5, 7, 6), (19, 13, 23)):
+    for m, n, k in (*((n, n, n) for n in (3, 4, 8, 16, 32)), (5, 7, 6), (19, 13, 23), (27, 26, 4)):
         shape = f"{n}×{n}" if m == n == k else f"{m}×{k} by {k}×{n}"
         targets = [faster(2, "NumPy", "PyTorch", "MKL")] * (m <= 8) + [faster(LEVEL, "LIBXSMM")]
         chart = f"Batched GEMM {shape}" * (m in (4, 8, 32))
@@ -207,7 +209,11 @@ def rows(device: bl.Device) -> Iterator[Row]:
         targets = [faster(2, "MKL"), *[faster(2, "NumPy", "PyTorch")] * (n in (4, 8))]
         chart = f"Batched TRSM {n}×{n}" * (n in (4, 8, 32))
         yield Row(f"batched trsm, {n}×{n}", partial(batched_trsm, n, n in (4, 8)), targets, chart)
-    for n in (6, 8, 32):
+    for n, columns in ((17, 1), (24, 3)):
+        yield Row(
+            f"batched trsm, {n}×{n} into {n}×{columns}", partial(batched_trsm, n, columns=columns), [faster(2, "MKL")]
+        )
+    for n in (6, 8, 9, 32):
         prepare = partial(batched_trsm, n, as_in_fortran=True)
         yield Row(f"batched trsm, {n}×{n}, float64, column-major", prepare, [faster(2, "MKL")])
     yield from _awkward_shapes()
