@@ -26,7 +26,7 @@ SHOWN = 25
 class Entry(NamedTuple):
     routine: Routine
     dtype: str
-    variant: str  # small, large, or awkward, which is large too
+    variant: str  # small, medium, large, or awkward, which is large too
     languages: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -49,6 +49,7 @@ def _entries() -> Iterator[Entry]:
         first, *others = (dtype for dtype in DTYPES if dtype in routine.dtypes and _has_peer(routine, dtype))
         yield Entry(routine, first, "small", tuple(LANGUAGES))
         if routine.name not in SCALAR_ROUTINES:
+            yield from (Entry(routine, dtype, "medium", ("C",)) for dtype in (first, *others))
             for variant in ("large", "awkward"):
                 yield Entry(routine, first, variant, tuple(LANGUAGES))
                 yield from (Entry(routine, dtype, variant, ("C",)) for dtype in others)
@@ -60,15 +61,16 @@ def _sizes(entry: Entry, seed: int) -> dict[str, int]:
     kinds = {parameter.definition.removesuffix("_out") for parameter in entry.routine.parameters}
     elements = 16e6 / np.dtype(entry.dtype).itemsize
     if "a" not in (parameter.name for parameter in entry.routine.parameters) and "matrix" not in kinds:
-        small, large = 1000, elements
+        small, medium, large = 1000, 30_000, elements
     elif entry.routine.group == "level3" or entry.routine.name == "matmul":
-        small, large = 12, elements**0.5 / 2.5
+        small, medium, large = 12, 60, elements**0.5 / 2.5
     else:
-        small, large = 16, elements**0.5
-    sizes = {letter: round((small if entry.variant == "small" else large) * draw(0.7, 1.3)) for letter in "mnk"}
+        small, medium, large = 16, 170, elements**0.5
+    typical = {"small": small, "medium": medium}.get(entry.variant, large)
+    sizes = {letter: round(typical * draw(0.7, 1.3)) for letter in "mnk"}
     if kinds & {"band", "half_band"}:
         sizes["k"] = round(draw(1, 4) if entry.variant == "small" else draw(4, 60))
-        if entry.variant != "small" and "matrix" not in kinds:
+        if typical == large and "matrix" not in kinds:
             sizes["n"] = round(elements / 2 / sizes["k"])
     return sizes
 
@@ -115,8 +117,10 @@ def run(pattern: str, seed: int, folder: Path) -> bool:
         except race.Skipped as reason:
             skipped.append(f"{entry}: {reason}")
     results.sort(key=lambda result: -min(result["ratios"].values()))
-    small = [result for result in results if result["case"].endswith("small")]
-    large = [result for result in results if not result["case"].endswith("small")]
+    small, medium, large = (
+        [result for result in results if result["case"].endswith(variants)]
+        for variants in ("small", "medium", ("large", "awkward"))
+    )
     slow = sum(min(result["ratios"].values()) > LIMIT for result in large)
     notes = [
         f"Figures are our time over the peer's. {slow} of {len(large)} large cases take over {LIMIT} times as long."
@@ -128,7 +132,9 @@ def run(pattern: str, seed: int, folder: Path) -> bool:
 
     def text(count: int) -> str:
         sections = (
-            f"## {title}\n\n{_table(each[:count])}" for title, each in (("Large", large), ("Small", small)) if each
+            f"## {title}\n\n{_table(each[:count])}"
+            for title, each in (("Large", large), ("Medium", medium), ("Small", small))
+            if each
         )
         return "\n\n".join([*sections, *notes])
 

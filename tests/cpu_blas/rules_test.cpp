@@ -80,6 +80,7 @@ TEST(CpuRules, SixteenBitPanels) {
 TEST(CpuRules, SymmetricOperands) {
   expect_conformance({"symm", "hemm", "syrk", "herk", "her2k"},
                      {{64, 64, 9, 2}, {65, 65, 9, 2}, {32, 129, 129}, {5, 5, 9000}});
+  expect_conformance({"syrk"}, {{33, 33, 511}, {64, 64, 512}, {65, 65, 512}}, {BALLAST_FLOAT32, BALLAST_FLOAT64});
   // Both products share a pass over c up to a depth of 256.
   expect_conformance({"syr2k", "her2k"}, {{9, 9, 256}, {9, 9, 257}, {7, 7, 3, 50}});
 }

@@ -18,6 +18,8 @@ function(ballast_add_isa name)
   # Without weak symbols an object keeps its copies of inline functions to itself, so the linker cannot hand one with
   # wide instructions to baseline code. GCC then warns of each inline constant; the baseline gives the real warnings.
   target_compile_options(ballast_cpu_${name} PRIVATE -fno-weak -w ${ARGN})
+  # Tiles need every vector register, where GCC would park integers.
+  target_compile_options(ballast_cpu_${name} PRIVATE -mtune-ctrl=^inter_unit_moves_to_vec,^inter_unit_moves_from_vec)
   target_sources(ballast_core PRIVATE $<TARGET_OBJECTS:ballast_cpu_${name}>)
 endfunction()
 

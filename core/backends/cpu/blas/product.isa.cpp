@@ -12,6 +12,7 @@ struct Product {
     const T* b;
     T* c;
     int64_t last;
+    int64_t cols;
     int64_t items;
   };
 
@@ -38,13 +39,13 @@ struct Product {
     const int64_t b_across = op.b.col_stride;
     const int64_t c_across = op.c.col_stride;
     const bool looks_ahead = ahead.is_active();
-    const int64_t last_tile = op.c.cols - kColumns;
-    auto [a, b, c_item, last, items] = strip;
+    auto [a, b, c_item, last, cols, items] = strip;
+    const int64_t last_tile = cols - kColumns;
     for (; items > 0; --items, a += op.a.batch_stride, b += op.b.batch_stride, c_item += op.c.batch_stride) {
-      for (int64_t done = 0; done < last_tile + kColumns; done += kColumns) {
+      for (int64_t done = 0; done < cols; done += kColumns) {
         if (looks_ahead) [[unlikely]]
           ahead.step();
-        // The last tile is moved back to end where c does.
+        // The last tile is moved back to end where the strip does.
         const int64_t first = std::min(done, last_tile);
         T* c = c_item + first * c_across;
         Sums tile{last};
@@ -72,10 +73,20 @@ struct Product {
   }
 };
 
-// The narrowest of the fewest equal tiles that cover a length.
-int64_t columns_a_tile(int64_t length, int64_t most) {
-  return length <= most ? length : ceil_div(length, ceil_div(length, most));
-}
+// The fewest tiles side by side. The first `wide` columns go in tiles of one width, and the rest in ones a column less.
+struct Across {
+  int64_t width;
+  int64_t wide;
+
+  static Across of(const Gemm& op, int64_t most) {
+    const int64_t length = op.c.cols;
+    if (length <= most) return {length, length};
+    const int64_t tiles = ceil_div(length, most);
+    const int64_t width = ceil_div(length, tiles);
+    // A batch would rather compute a few columns twice than be passed over twice.
+    return {width, op.batch > 1 ? length : (length - tiles * (width - 1)) * width};
+  }
+};
 
 template <class T>
 void multiply(const Gemm& op, Lookahead& ahead) {
@@ -102,7 +113,12 @@ void multiply(const Gemm& op, Lookahead& ahead) {
     const T* b = start_of<T>(op.b) + item * op.b.batch_stride;
     T* c = start_of<T>(op.c) + item * op.c.batch_stride;
     cover([&](auto functions, int64_t row, int64_t last) {
-      functions[columns_a_tile(op.c.cols, std::ssize(functions)) - 1](op, {a + row, b, c + row, last, items}, ahead);
+      const auto [width, wide] = Across::of(op, std::ssize(functions));
+      functions[width - 1](op, {a + row, b, c + row, last, wide, items}, ahead);
+      if (wide == op.c.cols) return;
+      functions[width - 2](
+          op, {a + row, b + wide * op.b.col_stride, c + row + wide * op.c.col_stride, last, op.c.cols - wide, items},
+          ahead);
     });
   }
 }

@@ -18,6 +18,7 @@ constexpr int64_t kSkinny = 32;            // two sides this short make a produc
 constexpr int64_t kFlat = 8;               // so does one side this short, if no large operand must be transposed
 constexpr int64_t kShortRow = 12;          // rows of level 2 that are too short for a vectorised dot product each
 constexpr int64_t kLongRow = 256;          // past this, complex rows and lone ones have quicker loops than `dots`
+constexpr int64_t kDeepSquares = 512;      // the depth from which a * a^T is shared best in parts
 constexpr int64_t kManyItems = 64;         // a batch that leaves few lanes idle, with an item in each
 constexpr int64_t kLargeMatVec = 1 << 20;  // elements, from which a full matrix times a vector is OpenBLAS's
 
@@ -55,8 +56,11 @@ bool suits_parts(const Gemm& op) {
   return op.a.cols > longest_sum(op.c_dtype) && (shorter <= kSkinny || longer <= kSmallInBatch);
 }
 
-// Our tiles compute all of c, and not just its triangle.
-bool suits_tiles(const RankK& op) { return op.c.rows <= (op.batch > 1 ? kStructuredLeaf : kSkinny); }
+// Our tiles compute all of c, and not just its triangle. A deep sum of real squares repays that.
+bool suits_tiles(const RankK& op) {
+  const bool is_deep = op.a.cols >= kDeepSquares && !op.b && !is_complex(op.dtype);
+  return op.c.rows <= (op.batch > 1 || is_deep ? kStructuredLeaf : kSkinny);
+}
 
 bool is_many_small(const BlasOp& op, const Matrix& a) { return op.batch >= kManyItems && a.rows <= kSkinny; }
 
@@ -126,6 +130,10 @@ Sweep as_sweep(const Op& op, bool solves) {
   return {{op, kOne, op.a, blocked::as_column(op.x)}, solves};
 }
 
+Gemm as_product(const MatVec& op) {
+  return {op, op.alpha, op.a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
+}
+
 MatVec as_matvec(const Gemm& op) {
   return {op, op.alpha, op.a, blocked::column_of(op.b, 0), op.beta, blocked::column_of(op.c, 0)};
 }
@@ -173,12 +181,12 @@ void CpuQueue::run(const Trsm& op) { run_triangular(*this, op, true); }
 void CpuQueue::run(const MatVec& op) {
   const Matrix& a = op.a;
   if (a.packing != Packing::full) return run_lines(*this, op);
-  const Gemm product{op, op.alpha, a, blocked::as_column(op.x), op.beta, blocked::as_column(op.y), op.dtype};
-  if (a.structure == Structure::general && a.cols > longest_sum(op.dtype)) return run(product);
+  if (a.structure == Structure::general && a.cols > longest_sum(op.dtype)) return run(as_product(op));
   if (suits_dots(op.dtype, a)) {
     trace::note("kernel=dots");
     return own::multiply_by_dots(workspace(), op);
   }
+  const Gemm product = as_product(op);
   if (a.structure == Structure::general ? !suits_matvec(product) : a.rows <= kShortRow) {
     return run_tiles(*this, product);
   }
