@@ -25,7 +25,7 @@ def parsing_flags(command: str) -> list[str]:
     """The flags that change what a file means. Clang refuses some of GCC's others."""
     words = shlex.split(command)
     with_value = ("-isystem", "-include")
-    prefixes = ("-D", "-U", "-I", "-std=", "-m", *with_value)
+    prefixes = ("-D", "-U", "-I", "-std=", "-march=", *with_value)
 
     return [word for before, word in pairwise(words) if word.startswith(prefixes) or before in with_value]
 
