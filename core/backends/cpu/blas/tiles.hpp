@@ -75,7 +75,10 @@ struct Tile {
     const auto add_one = [&]() __attribute__((always_inline)) {
       const Column column = load(a);
 #pragma GCC unroll 8
-      for (int j = 0; j < kColumns; ++j) add_product(j, column, (j < 4 ? b : later)[j % 4 * b_across], turn);
+      for (int j = 0; j < kColumns; ++j) {
+        const T* const four = j < 4 ? b : later;
+        add_product(j, column, four[j % 4 * b_across], turn);
+      }
       a = advanced(a, a_step);
       b = advanced(b, b_step);
       if constexpr (kColumns > 4) later = advanced(later, b_step);
