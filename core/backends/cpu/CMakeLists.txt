@@ -10,6 +10,9 @@ set_source_files_properties(${isa_sources} PROPERTIES COMPILE_OPTIONS "${isa_opt
 # These have loops of a few instructions, which are a fifth slower where they straddle a cache line.
 file(GLOB short_loops CONFIGURE_DEPENDS expressions/*.isa.cpp)
 set_property(SOURCE ${short_loops} APPEND PROPERTY COMPILE_OPTIONS -falign-loops=64)
+# Tiles need every vector register, where GCC would park integers.
+set_property(SOURCE blas/product.isa.cpp APPEND PROPERTY COMPILE_OPTIONS
+             $<$<CXX_COMPILER_ID:GNU>:-mtune-ctrl=^inter_unit_moves_to_vec$<COMMA>^inter_unit_moves_from_vec>)
 
 function(ballast_add_isa name)
   add_library(ballast_cpu_${name} OBJECT ${isa_sources})
@@ -18,8 +21,6 @@ function(ballast_add_isa name)
   # Without weak symbols an object keeps its copies of inline functions to itself, so the linker cannot hand one with
   # wide instructions to baseline code. GCC then warns of each inline constant; the baseline gives the real warnings.
   target_compile_options(ballast_cpu_${name} PRIVATE -fno-weak -w ${ARGN})
-  # Tiles need every vector register, where GCC would park integers.
-  target_compile_options(ballast_cpu_${name} PRIVATE -mtune-ctrl=^inter_unit_moves_to_vec,^inter_unit_moves_from_vec)
   target_sources(ballast_core PRIVATE $<TARGET_OBJECTS:ballast_cpu_${name}>)
 endfunction()
 
