@@ -35,11 +35,6 @@ void Elementwise::output(const Array& array, std::string_view name, const Dims& 
   check_writable(array, name);
 }
 
-void Elementwise::check_apart(const Array& array, std::string_view name) const {
-  if (!may_overlap(first_, array)) return;
-  fail(Status::overlap, name, " may overlap ", leader_, "; each needs memory of its own");
-}
-
 void Elementwise::map(std::string_view text, std::initializer_list<Value> inputs, std::initializer_list<Value> captures,
                       std::initializer_list<const Array*> outputs) const {
   expr::map(&stream_, text, inputs, captures, outputs);
@@ -61,7 +56,7 @@ void swap(Stream* stream, InOut x, InOut y) {
   check_writable(x, "x");
   call.output(y, "y", x.shape());
   if (same_view(x, y)) return;
-  call.check_apart(y, "y");
+  check_apart(y, "y", x, "x");
   call.map("x, y => (y, x)", {x, y}, {}, {&x, &y});
 }
 

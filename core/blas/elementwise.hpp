@@ -25,8 +25,6 @@ class Elementwise {
   void input(const Array& array, std::string_view name, const Dims& shape) const;
   // One of those that is written, and has `shape`.
   void output(const Array& array, std::string_view name, const Dims& shape) const;
-  // For an output beside the first operand, where that is written too.
-  void check_apart(const Array& array, std::string_view name) const;
 
   void map(std::string_view text, std::initializer_list<Value> inputs, std::initializer_list<Value> captures,
            std::initializer_list<const Array*> outputs) const;

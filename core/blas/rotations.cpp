@@ -1,3 +1,4 @@
+#include "array/overlap.hpp"
 #include "array/views.hpp"
 #include "blas/elementwise.hpp"
 #include "blas/form.hpp"
@@ -70,7 +71,7 @@ void rot(Stream* stream, InOut x, InOut y, const Value& c, const Value& s) {
   const Elementwise call(stream, x, "x", Floats::with_16_bit);
   check_writable(x, "x");
   call.output(y, "y", x.shape());
-  call.check_apart(y, "y");
+  check_apart(y, "y", x, "x");
   check_rotation_part(call, c, "c", real_part(x.dtype()), x.shape());
   check_rotation_part(call, s, "s", x.dtype(), x.shape());
   // A real rotation turns real and imaginary parts alike.
@@ -103,7 +104,7 @@ void rotm(Stream* stream, InOut x, InOut y, In param) {
   const Elementwise call(stream, x, "x", Floats::real);
   check_writable(x, "x");
   call.output(y, "y", x.shape());
-  call.check_apart(y, "y");
+  check_apart(y, "y", x, "x");
   call.like_first(param, "param");
   check_shape(param, {5}, "param");
   const auto [flag, h11, h21, h12, h22] = entries(param, 0);

@@ -34,6 +34,15 @@ Wire rounded_up(Wire remainder, Wire divisor) {
   return ~is_zero(remainder) & (is_negative(remainder) ^ is_negative(divisor));
 }
 
+// base ** exponent, from the exponent's lowest `bits` bits.
+Wire by_squaring(Wire base, Wire exponent, int bits) {
+  Wire result = base.like(1);
+  for (int bit = 0; bit < bits; ++bit, base = base * base) {
+    result = select(is_zero(exponent & exponent.like(uint64_t{1} << bit)), result, result * base);
+  }
+  return result;
+}
+
 // A number times a power of two that keeps the squares of its parts in range.
 class Scaled {
  public:
@@ -145,26 +154,15 @@ Wire floor_remainder(Wire a, Wire b) {
 }
 
 Wire integer_power(Wire base, Wire exponent) {
-  const Wire one = base.like(1);
-  const int width = static_cast<int>(8 * size_of(base.type()));
-  Wire result = one;
-  Wire square = base;
-  for (int bit = 0; bit < width; ++bit) {
-    result = select(is_zero(exponent & base.like(uint64_t{1} << bit)), result, result * square);
-    square = square * square;
-  }
+  const Wire result = by_squaring(base, exponent, static_cast<int>(8 * size_of(base.type())));
   if (kind(base.type()) == Kind::unsigned_integer) return result;
-  return select(is_negative(exponent) & differ(abs(base), one), base.like(0), result);
+  return select(is_negative(exponent) & differ(abs(base), base.like(1)), base.like(0), result);
 }
 
 // Past 2046 factors, only the exponent's parity matters.
 Wire whole_power(Wire base, Wire exponent) {
   const Wire count = convert(abs(exponent), DType::uint64);
-  const Wire bits = min(count, count.like(2046) | (count & count.like(1)));
-  Wire result = base.like(1);
-  for (int bit = 0; bit < 11; ++bit, base = base * base) {
-    result = select(is_zero(bits & bits.like(1 << bit)), result, result * base);
-  }
+  const Wire result = by_squaring(base, min(count, count.like(2046) | (count & count.like(1))), 11);
   return select(is_negative(exponent), result.like(1) / result, result);
 }
 

@@ -160,11 +160,7 @@ inline void Invocation::check_outputs(Signature& signature) {
     signature.outputs[i] = output.dtype();
     if (!on_device(output)) check_device(*stream_, output, kOutputNames[i]);
     check_writable(output, kOutputNames[i]);
-    for (size_t j = 0; j < i; ++j) {
-      if (may_overlap(output, *given_[j])) {
-        fail(Status::overlap, kOutputNames[i], " may overlap ", kOutputNames[j], "; each needs memory of its own");
-      }
-    }
+    for (size_t j = 0; j < i; ++j) check_apart(output, kOutputNames[i], *given_[j], kOutputNames[j]);
   }
 }
 

@@ -21,11 +21,12 @@ namespace {
 
 ballast_array select(ballast_array array, int64_t axis, PyObject* index) {
   const Py_ssize_t position = PyNumber_AsSsize_t(index, PyExc_OverflowError);
-  if (position == -1 && PyErr_ExceptionMatches(PyExc_OverflowError) != 0) {
+  const bool failed = position == -1 && PyErr_Occurred() != nullptr;
+  if (failed && PyErr_ExceptionMatches(PyExc_OverflowError) != 0) {
     PyErr_Clear();
     raise("IndexingError", "the index for axis " + std::to_string(axis) + " does not fit in 64 bits");
   }
-  if (PyBool_Check(index) || (position == -1 && PyErr_Occurred() != nullptr)) refuse_index(index);
+  if (PyBool_Check(index) || failed) refuse_index(index);
   ballast_array view = 0;
   check(ballast_array_select(array, axis, position, &view));
   return view;

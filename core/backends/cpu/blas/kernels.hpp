@@ -39,8 +39,6 @@ inline constexpr int64_t kLeastSymmetricOrder = 16;
 inline constexpr int kTileVectors = 3;
 // The most columns of b that interleaved_sweep_kernel takes at a time.
 inline constexpr int kInterleavedColumns = 8;
-// A product of up to this depth is limited by how it writes c, not by its arithmetic.
-inline constexpr int64_t kShallow = 8;
 
 constexpr DType computed_as(DType dtype) { return is_16_bit(dtype) ? DType::float32 : dtype; }
 

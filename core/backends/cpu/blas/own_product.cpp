@@ -95,12 +95,12 @@ class Blocks {
     const int64_t widest = side_beside(std::max(depth_.size, rows_.size));
     const bool plain = op_.b.structure == Structure::general && op_.c.structure == Structure::general;
     if (!plain || op_.batch * rows_.count >= kEnoughBlocks) return widest;
+    const double total = op_.batch * cost(dtype_, op_.c.rows, op_.c.cols, depth_.length);
+    const int64_t threads = workers_for(op_.c.cols, total / op_.c.cols);
+    if (threads == 1) return widest;
     const int64_t a_task = lines_a_task(arithmetic_cost(dtype_, static_cast<double>(rows_.size) * depth_.length), 12);
     const int64_t tasks = ceil_div(op_.c.cols, std::max(a_task, packs_a(op_) ? int64_t{48} : 0));
-    const int64_t threads = thread_count();
-    const int64_t level = tasks > threads ? tasks / threads * threads : tasks;
-    const bool is_shared = op_.batch * cost(dtype_, op_.c.rows, op_.c.cols, depth_.length) >= 2 * kTaskCost;
-    return is_shared ? std::min(widest, ceil_div(op_.c.cols, level)) : widest;
+    return std::min(widest, ceil_div(op_.c.cols, tasks > threads ? tasks / threads * threads : tasks));
   }
 
   [[nodiscard]] int64_t items_a_block() const {

@@ -4,6 +4,9 @@
 namespace ballast::cpu::BALLAST_ISA {
 namespace {
 
+// A product of up to this depth is limited by how it writes c, not by its arithmetic.
+constexpr int64_t kShallow = 8;
+
 template <class T>
 struct Product {
   // A row of tiles in each of `items` items, from these addresses on.

@@ -282,9 +282,7 @@ struct Pack {
     } else if constexpr (kBytes <= 16) {
       return Pack<T, kCount / 2>{v + shuffled<-1, 0, kBytes / sizeof(Real) / 2>(v)}.sum();
     } else {
-      Pack<T, kCount / 2> halves[2];
-      std::memcpy(halves, &v, kBytes);
-      return (halves[0] + halves[1]).sum();
+      return (half<0>() + half<1>()).sum();
     }
   }
 
